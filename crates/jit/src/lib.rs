@@ -1,0 +1,1 @@
+//! Compiles greenflag's bytecode to machine code.

@@ -1,0 +1,1 @@
+//! A registry of tools, served over the Model Context Protocol.

@@ -1,0 +1,1 @@
+//! Scenarios, traces and state reports for Scratch projects.

@@ -1,0 +1,1 @@
+//! Scratch's stage without a GPU: costumes, effects, pen, collision and frames.

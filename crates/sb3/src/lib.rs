@@ -1,0 +1,3 @@
+//! Scratch projects as saved, the block catalogue and the script tree.
+
+pub mod tree;

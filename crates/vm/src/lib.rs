@@ -1,0 +1,1 @@
+//! A deterministic Scratch virtual machine.
