@@ -1,3 +1,25 @@
 //! Scratch projects as saved, the block catalogue and the script tree.
+//!
+//! A [`Project`] keeps its `project.json` as it was read, unknown keys and key order included. [`Target`] is a typed
+//! view of it that applies Scratch's defaults, and [`Target::scripts`] gives the blocks as a [`tree`].
 
+#![forbid(unsafe_code)]
+
+mod archive;
+mod blocks;
+mod error;
+mod json;
+pub mod limits;
+mod monitor;
+mod project;
+mod target;
+pub mod text;
 pub mod tree;
+
+pub use archive::Asset;
+pub use error::Error;
+pub use limits::{MAX_NESTING, STACK_SIZE};
+pub use monitor::{Monitor, MonitorMode};
+pub use project::Project;
+pub use target::{Broadcast, Comment, Costume, List, RotationStyle, Sound, Target, Variable};
+pub use tree::Scalar;

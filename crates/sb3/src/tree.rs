@@ -2,6 +2,11 @@
 //!
 //! The VM and every text form read and write this one shape. Stacks are vectors, so only nesting costs depth.
 
+mod build;
+mod procedure;
+
+use std::fmt;
+
 use serde_json::{Map, Value};
 
 /// A value as a project stores it: in a variable, a list, a field or a literal input.
@@ -87,5 +92,21 @@ impl Block {
 
     pub fn field(&self, name: &str) -> Option<&Field> {
         self.fields.iter().find(|field| field.name == name)
+    }
+}
+
+impl LiteralKind {
+    pub const ALL: [LiteralKind; 7] =
+        [Self::Number, Self::PositiveNumber, Self::WholeNumber, Self::Integer, Self::Angle, Self::Color, Self::Text];
+}
+
+/// As JavaScript prints it.
+impl fmt::Display for Scalar {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Scalar::Text(text) => f.write_str(text),
+            Scalar::Number(number) => f.write_str(ryu_js::Buffer::new().format(*number)),
+            Scalar::Bool(flag) => flag.fmt(f),
+        }
     }
 }

@@ -1,0 +1,127 @@
+//! The zip around a project. Its files stay compressed until they are asked for.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::io::{Cursor, Read};
+use std::sync::{Arc, OnceLock};
+
+use zip::ZipArchive;
+
+use crate::Error;
+use crate::limits::{MAX_ENTRY_BYTES, MAX_PROJECT_BYTES};
+
+/// Files by name, without their folders.
+pub(crate) type Files = BTreeMap<String, Asset>;
+
+/// One file of a project. Clones share its bytes.
+#[derive(Clone)]
+pub struct Asset(Arc<Content>);
+
+enum Content {
+    Plain(Arc<[u8]>),
+    Zipped { entry: Entry, inflated: OnceLock<Arc<[u8]>> },
+}
+
+struct Entry {
+    archive: ZipArchive<Cursor<SharedBytes>>,
+    index: usize,
+    name: String,
+    size: u64,
+}
+
+#[derive(Clone)]
+struct SharedBytes(Arc<Vec<u8>>);
+
+impl AsRef<[u8]> for SharedBytes {
+    fn as_ref(&self) -> &[u8] {
+        &self.0
+    }
+}
+
+impl Asset {
+    pub fn new(bytes: impl Into<Arc<[u8]>>) -> Self {
+        Asset(Arc::new(Content::Plain(bytes.into())))
+    }
+
+    /// The file's content, inflated on first use and kept.
+    pub fn bytes(&self) -> Result<Arc<[u8]>, Error> {
+        match &*self.0 {
+            Content::Plain(bytes) => Ok(bytes.clone()),
+            Content::Zipped { entry, inflated } => {
+                if let Some(bytes) = inflated.get() {
+                    return Ok(bytes.clone());
+                }
+                let bytes = entry.inflate()?;
+                Ok(inflated.get_or_init(|| bytes.into()).clone())
+            }
+        }
+    }
+
+    /// The length of [`bytes`](Self::bytes), known without inflating.
+    pub fn size(&self) -> u64 {
+        match &*self.0 {
+            Content::Plain(bytes) => bytes.len() as u64,
+            Content::Zipped { entry, .. } => entry.size,
+        }
+    }
+
+    /// The file's content as text, without keeping an inflated copy.
+    pub(crate) fn with_text<T>(&self, read: impl FnOnce(&str) -> T) -> Result<T, Error> {
+        Ok(match &*self.0 {
+            Content::Plain(bytes) => read(&crate::json::decode(bytes)),
+            Content::Zipped { entry, .. } => read(&crate::json::decode(&entry.inflate()?)),
+        })
+    }
+}
+
+impl fmt::Debug for Asset {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Asset({} bytes)", self.size())
+    }
+}
+
+impl Entry {
+    fn inflate(&self) -> Result<Vec<u8>, Error> {
+        Error::check_size(&self.name, self.size, MAX_ENTRY_BYTES)?;
+        let mut archive = self.archive.clone();
+        let file = archive.by_index(self.index).map_err(|cause| self.damaged(cause))?;
+        let mut bytes = Vec::with_capacity(self.size as usize);
+        // The limits were checked against the stated size, so a file may not outgrow it.
+        file.take(self.size + 1).read_to_end(&mut bytes).map_err(|cause| self.damaged(cause))?;
+        if bytes.len() as u64 != self.size {
+            return Err(self.damaged("it is not the size that the archive states"));
+        }
+        Ok(bytes)
+    }
+
+    fn damaged(&self, cause: impl ToString) -> Error {
+        Error::Entry { name: self.name.clone(), cause: cause.to_string() }
+    }
+}
+
+/// Lists an archive. Of files with one name, the first in the shallowest folder is kept.
+pub(crate) fn read(bytes: Vec<u8>) -> Result<Files, Error> {
+    let damaged = |cause: zip::result::ZipError| Error::Archive(cause.to_string());
+    let mut archive = ZipArchive::new(Cursor::new(SharedBytes(Arc::new(bytes)))).map_err(damaged)?;
+    let mut entries = Vec::new();
+    let mut total = 0u64;
+    for index in 0..archive.len() {
+        let (path, size) =
+            archive.by_index_raw(index).map(|file| (file.name().to_owned(), file.size())).map_err(damaged)?;
+        let name = path.rsplit(['/', '\\']).next().unwrap_or_default();
+        // Folders have no name, and the hidden files are what macOS adds when it zips one.
+        if !name.is_empty() && !name.starts_with('.') {
+            total = total.saturating_add(size);
+            let depth = path.matches(['/', '\\']).count();
+            entries.push((depth, Entry { archive: archive.clone(), index, name: name.to_owned(), size }));
+        }
+    }
+    Error::check_size("the unpacked archive", total, MAX_PROJECT_BYTES)?;
+    entries.sort_by_key(|(depth, _)| *depth);
+    let mut files = Files::new();
+    for (_, entry) in entries {
+        let name = entry.name.clone();
+        files.entry(name).or_insert_with(|| Asset(Arc::new(Content::Zipped { entry, inflated: OnceLock::new() })));
+    }
+    Ok(files)
+}

@@ -1,0 +1,18 @@
+//! The sizes past which a project is refused. `docs/limits.md` lists them for users.
+
+const MB: u64 = 1 << 20;
+
+/// A project file, and also all that its archive holds once inflated.
+pub const MAX_PROJECT_BYTES: u64 = 1024 * MB;
+
+/// `project.json` or any one asset, once inflated.
+pub const MAX_ENTRY_BYTES: u64 = 128 * MB;
+
+/// How deep blocks may lie inside one another. The length of a stack does not count.
+pub const MAX_NESTING: usize = 10_000;
+
+/// How many extra blocks a target's tree may gain from blocks that are linked from several places.
+pub const MAX_REPEATED_BLOCKS: usize = 100_000;
+
+/// The stack for a thread that builds, walks or drops script trees: enough to recurse [`MAX_NESTING`] deep.
+pub const STACK_SIZE: usize = 256 * MB as usize;

@@ -1,0 +1,133 @@
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use crate::archive::{self, Asset, Files};
+use crate::limits::{MAX_ENTRY_BYTES, MAX_PROJECT_BYTES};
+use crate::{Error, Monitor, Target, blocks, json};
+
+const PROJECT_JSON: &str = "project.json";
+
+/// A Scratch 3 project as saved. A clone shares all its data, so it serves as an undo snapshot.
+#[derive(Clone, Debug)]
+pub struct Project {
+    /// `project.json`, with `null` holding the place of `targets`.
+    root: Arc<Value>,
+    /// Objects that passed [`blocks::check_limits`], one of them the stage.
+    targets: Vec<Arc<Value>>,
+    assets: Arc<Files>,
+}
+
+impl Project {
+    /// Reads an `.sb3` file or a bare `project.json`, whatever its name.
+    pub fn open(path: &Path) -> Result<Project, Error> {
+        let unreadable = |cause| Error::Read { path: path.to_owned(), cause };
+        let refused = |cause| Error::Open { path: path.to_owned(), cause: Box::new(cause) };
+        let file = File::open(path).map_err(unreadable)?;
+        let size = file.metadata().map_err(unreadable)?.len();
+        Error::check_size("the file", size, MAX_PROJECT_BYTES).map_err(refused)?;
+        let mut bytes = Vec::with_capacity(size as usize);
+        // A pipe states no size.
+        file.take(MAX_PROJECT_BYTES + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+        Project::from_bytes(bytes).map_err(refused)
+    }
+
+    /// Reads the content of an `.sb3` file or a bare `project.json`.
+    pub fn from_bytes(bytes: Vec<u8>) -> Result<Project, Error> {
+        Error::check_size("the file", bytes.len() as u64, MAX_PROJECT_BYTES)?;
+        if bytes.is_empty() {
+            Err(Error::Empty)
+        } else if bytes.starts_with(b"ScratchV0") {
+            Err(Error::OldVersion("1"))
+        } else if bytes.starts_with(b"PK") {
+            let mut files = archive::read(bytes)?;
+            match files.remove(PROJECT_JSON) {
+                Some(source) => Project::from_files(source, files),
+                None if files.contains_key("sprite.json") => Err(Error::Sprite),
+                None => Err(Error::NotAProject("the archive holds no project.json".into())),
+            }
+        } else {
+            Error::check_size(PROJECT_JSON, bytes.len() as u64, MAX_ENTRY_BYTES)?;
+            Project::from_files(Asset::new(bytes), Files::new())
+        }
+    }
+
+    fn from_files(source: Asset, assets: Files) -> Result<Project, Error> {
+        let root = source.with_text(|text| match text.trim_start().starts_with('{') {
+            true => json::parse(text),
+            false => Err(Error::NotAProject("it is neither a zip archive nor a JSON object in UTF-8".into())),
+        })??;
+        Ok(Project { assets: Arc::new(assets), ..Project::from_json(root)? })
+    }
+
+    /// A project with no assets.
+    pub fn from_json(mut root: Value) -> Result<Project, Error> {
+        let Some(Value::Array(targets)) = root.get_mut("targets").map(Value::take) else {
+            return Err(if root.get("objName").is_some() {
+                Error::OldVersion("2")
+            } else if root.get("costumes").is_some() {
+                Error::Sprite
+            } else {
+                Error::NotAProject("its JSON has no \"targets\" list".into())
+            });
+        };
+        if let Some(index) = targets.iter().position(|target| !target.is_object()) {
+            return Err(Error::NotAProject(format!("targets[{index}] is not an object")));
+        }
+        if !targets.iter().any(|target| json::is_truthy(&target["isStage"])) {
+            return Err(Error::NotAProject("no target has \"isStage\": true".into()));
+        }
+        targets.iter().try_for_each(blocks::check_limits)?;
+        Ok(Project {
+            root: Arc::new(root),
+            targets: targets.into_iter().map(Arc::new).collect(),
+            assets: Arc::default(),
+        })
+    }
+
+    /// The stage and the sprites, in file order.
+    pub fn targets(&self) -> impl ExactSizeIterator<Item = Target<'_>> + DoubleEndedIterator + Clone {
+        self.targets.iter().enumerate().map(|(index, json)| Target { project: self, index, json })
+    }
+
+    pub fn stage(&self) -> Target<'_> {
+        self.targets().find(|target| target.is_stage()).expect("a project without a stage is refused")
+    }
+
+    /// The sprite of that name, or else the stage, which answers to its own name and to `_stage_`.
+    pub fn target(&self, name: &str) -> Option<Target<'_>> {
+        let sprite = self.targets().find(|target| !target.is_stage() && target.name() == name);
+        sprite.or_else(|| Some(self.stage()).filter(|stage| stage.name() == name || name == "_stage_"))
+    }
+
+    /// The extension ids that the file lists. Scratch itself goes by the blocks' opcodes.
+    pub fn extensions(&self) -> Vec<&str> {
+        json::items(&self.root["extensions"]).iter().filter_map(Value::as_str).collect()
+    }
+
+    /// The `meta` object, or `null`.
+    pub fn meta(&self) -> &Value {
+        &self.root["meta"]
+    }
+
+    pub fn monitors(&self) -> Vec<Monitor> {
+        json::items(&self.root["monitors"]).iter().map(Monitor::read).collect()
+    }
+
+    /// The file that a costume or sound names, unless the project came without it.
+    pub fn asset(&self, file_name: &str) -> Option<Asset> {
+        self.assets.get(file_name).cloned()
+    }
+
+    /// Every file beside `project.json`, used or not, in alphabetical order.
+    pub fn asset_names(&self) -> impl Iterator<Item = &str> {
+        self.assets.keys().map(String::as_str)
+    }
+
+    pub fn asset_count(&self) -> usize {
+        self.assets.len()
+    }
+}
