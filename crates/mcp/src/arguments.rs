@@ -1,0 +1,163 @@
+//! Checks arguments against a flat schema, taking the forms that models and hosts send in place of the right one.
+
+use serde_json::{Map, Number, Value};
+
+use crate::{shorten::clip, suggest};
+
+const MOST_PROBLEMS: usize = 10;
+
+/// The arguments in the schema's own types, or all that is wrong with them.
+pub(crate) fn conform(schema: &Value, arguments: Map<String, Value>) -> Result<Map<String, Value>, String> {
+    let mut checker = Checker::default();
+    let arguments = checker.object(schema, arguments, "");
+    if checker.problems.is_empty() { Ok(arguments) } else { Err(checker.problems.join("\n")) }
+}
+
+#[derive(Default)]
+struct Checker {
+    problems: Vec<String>,
+}
+
+impl Checker {
+    fn report(&mut self, problem: impl FnOnce() -> String) {
+        if self.problems.len() < MOST_PROBLEMS {
+            self.problems.push(problem());
+        }
+    }
+
+    fn object(&mut self, schema: &Value, given: Map<String, Value>, path: &str) -> Map<String, Value> {
+        let properties = schema["properties"].as_object();
+        let others = &schema["additionalProperties"];
+        let is_closed = properties.is_some() && matches!(others, Value::Null | Value::Bool(false));
+        let path_to = |name: &str| if path.is_empty() { name.to_owned() } else { format!("{path}.{name}") };
+        let mut object = Map::new();
+        for (name, value) in given {
+            let schema = match properties.and_then(|properties| properties.get(&name)) {
+                Some(schema) if is_absent(schema, &value) => continue,
+                Some(schema) => schema,
+                None if is_closed => {
+                    let names = properties.into_iter().flat_map(Map::keys);
+                    self.report(|| {
+                        format!("Unknown parameter `{}`. {}", clip(&path_to(&name), 80), suggest(&name, names))
+                    });
+                    continue;
+                }
+                None => others,
+            };
+            let value = self.value(schema, value, &path_to(&name));
+            object.insert(name, value);
+        }
+        for name in required(schema).filter(|&name| !object.contains_key(name)) {
+            let about = schema["properties"][name]["description"].as_str().unwrap_or_default();
+            self.report(|| format!("`{}` is required. {about}", path_to(name)).trim_end().to_owned());
+        }
+        object
+    }
+
+    fn value(&mut self, schema: &Value, value: Value, path: &str) -> Value {
+        let Some(kind) = schema["type"].as_str() else { return value };
+        match coerce(kind, schema, value) {
+            Ok(Value::Object(object)) => self.object(schema, object, path).into(),
+            Ok(Value::Array(items)) => (items.into_iter().enumerate())
+                .map(|(index, item)| self.value(&schema["items"], item, &format!("{path}[{index}]")))
+                .collect(),
+            Ok(value) => {
+                self.check_range(schema, &value, path);
+                value
+            }
+            Err(found) => {
+                let article = if kind.starts_with(['a', 'i', 'o']) { "an" } else { "a" };
+                self.report(|| format!("`{path}` must be {article} {kind}, not {found}."));
+                Value::Null
+            }
+        }
+    }
+
+    fn check_range(&mut self, schema: &Value, value: &Value, path: &str) {
+        if let Some(choices) = schema["enum"].as_array().filter(|choices| !choices.contains(value)) {
+            let advice = || suggest(&text_of(value), choices.iter().map(text_of));
+            self.report(|| format!("`{path}` cannot be {}. {}", show(value), advice()));
+        }
+        let Some(number) = value.as_f64() else { return };
+        if let Some(least) = schema["minimum"].as_f64().filter(|&least| number < least) {
+            self.report(|| format!("`{path}` must be at least {least}, not {value}."));
+        }
+        if let Some(most) = schema["maximum"].as_f64().filter(|&most| number > most) {
+            self.report(|| format!("`{path}` must be at most {most}, not {value}."));
+        }
+    }
+}
+
+fn required(schema: &Value) -> impl Iterator<Item = &str> {
+    schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str)
+}
+
+/// Null means "not given", and so does empty text wherever it could not be a value.
+fn is_absent(schema: &Value, value: &Value) -> bool {
+    let takes_empty_text = match schema["enum"].as_array() {
+        Some(choices) => choices.iter().any(|choice| choice == ""),
+        None => schema["type"].as_str().is_none_or(|kind| kind == "string"),
+    };
+    value.is_null() || (value == "" && !takes_empty_text)
+}
+
+/// The value as a `kind`, or a description of what it is instead.
+fn coerce(kind: &str, schema: &Value, value: Value) -> Result<Value, String> {
+    let value = match value {
+        Value::String(text) if matches!(kind, "array" | "object") && looks_like_json(&text) => {
+            serde_json::from_str(&text).map_err(|error| format!("broken JSON ({error})"))?
+        }
+        value => value,
+    };
+    let coerced = match (kind, &value) {
+        ("string", Value::String(_))
+        | ("number", Value::Number(_))
+        | ("boolean", Value::Bool(_))
+        | ("array", Value::Array(_))
+        | ("object", Value::Object(_)) => return Ok(value),
+        (_, Value::Null) => None,
+        ("array", _) => return Ok(Value::Array(vec![value])),
+        ("string", Value::Number(number)) => Some(whole(number).unwrap_or(value.clone()).to_string().into()),
+        ("string", Value::Bool(flag)) => Some(flag.to_string().into()),
+        ("integer", Value::Number(number)) => whole(number),
+        ("integer", Value::String(text)) => text.trim().parse().ok().and_then(|number| whole(&number)),
+        ("number", Value::String(text)) => text.trim().parse().ok().map(Value::Number),
+        ("boolean", Value::String(text)) => text.trim().to_ascii_lowercase().parse().ok().map(Value::Bool),
+        ("object", Value::String(_) | Value::Number(_)) => {
+            sole_name(schema).map(|name| Map::from_iter([(name.to_owned(), value.clone())]).into())
+        }
+        _ => None,
+    };
+    coerced.ok_or_else(|| show(&value))
+}
+
+/// A bracket alone is a character, such as the name of a key.
+fn looks_like_json(text: &str) -> bool {
+    let text = text.trim();
+    text.len() > 1 && text.starts_with(['[', '{'])
+}
+
+/// An object that needs nothing but one string may be given as that string.
+fn sole_name(schema: &Value) -> Option<&str> {
+    let mut names = required(schema);
+    names.next().filter(|&name| names.next().is_none() && schema["properties"][name]["type"] == "string")
+}
+
+fn whole(number: &Number) -> Option<Value> {
+    const LARGEST_EXACT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
+    if !number.is_f64() {
+        return Some(number.clone().into());
+    }
+    number
+        .as_f64()
+        .filter(|float| float.fract() == 0.0 && float.abs() <= LARGEST_EXACT)
+        .map(|float| (float as i64).into())
+}
+
+fn text_of(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
+fn show(value: &Value) -> String {
+    clip(&value.to_string(), 80).into_owned()
+}
