@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::io::{Cursor, Read};
+use std::io::{Cursor, Read, Write};
 use std::sync::{Arc, OnceLock};
 
-use zip::ZipArchive;
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, DateTime, System, ZipArchive, ZipWriter};
 
 use crate::Error;
 use crate::limits::{MAX_ENTRY_BYTES, MAX_PROJECT_BYTES};
@@ -124,4 +125,27 @@ pub(crate) fn read(bytes: Vec<u8>) -> Result<Files, Error> {
         files.entry(name).or_insert_with(|| Asset(Arc::new(Content::Zipped { entry, inflated: OnceLock::new() })));
     }
     Ok(files)
+}
+
+/// Zips `files` with no trace of the time or the system.
+pub(crate) fn write<'a>(files: impl Iterator<Item = (&'a str, &'a Asset)>, level: u8) -> Result<Vec<u8>, Error> {
+    let options = SimpleFileOptions::default().last_modified_time(DateTime::DEFAULT).system(System::Unix);
+    let options = match level {
+        0 => options.compression_method(CompressionMethod::Stored),
+        _ => options.compression_method(CompressionMethod::Deflated).compression_level(Some(level.min(9).into())),
+    };
+    let mut total = 0;
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, asset) in files {
+        total += asset.size();
+        Error::check_size("the project", total, MAX_PROJECT_BYTES)?;
+        let added = match &*asset.0 {
+            Content::Plain(bytes) => zip.start_file(name, options).and_then(|()| Ok(zip.write_all(bytes)?)),
+            Content::Zipped { entry, .. } => {
+                entry.archive.clone().by_index_raw(entry.index).and_then(|file| zip.raw_copy_file_rename(file, name))
+            }
+        };
+        added.map_err(|cause| Error::Archive(format!("{name}: {cause}")))?;
+    }
+    zip.finish().map(Cursor::into_inner).map_err(|cause| Error::Archive(cause.to_string()))
 }

@@ -1,8 +1,11 @@
 //! A target's `blocks` object, which is flat and linked by ids, to and from the script tree.
 
+mod comments;
 mod graph;
 mod primitive;
 mod read;
+mod write;
 
 pub(crate) use graph::check_limits;
 pub(crate) use read::read;
+pub(crate) use write::{Mode, write};

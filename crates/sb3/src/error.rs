@@ -1,7 +1,7 @@
 use std::io;
 use std::path::PathBuf;
 
-use crate::limits::{MAX_NESTING, MAX_REPEATED_BLOCKS};
+use crate::limits::{MAX_COMMENT_CHARACTERS, MAX_NESTING, MAX_REPEATED_BLOCKS};
 
 /// Why a project could not be read or changed. Each message is complete: it names the cause and the way out.
 #[derive(Debug, thiserror::Error)]
@@ -34,6 +34,10 @@ pub enum Error {
          Give each block one parent"
     )]
     TooTangled(String),
+    #[error(
+        "Scratch rejects a project with a comment of over {MAX_COMMENT_CHARACTERS} characters. Shorten or split it"
+    )]
+    CommentTooLong,
 }
 
 impl Error {

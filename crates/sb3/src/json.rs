@@ -16,6 +16,22 @@ pub(crate) fn parse(source: &str) -> Result<Value, Error> {
     serde_json::from_str(&rewrite_escapes(&hold_private_characters(source))).map_err(Error::Json)
 }
 
+/// Compact JSON, with escapes for the surrogates that stand-ins hold.
+pub(crate) fn print(value: &Value) -> String {
+    let printed = serde_json::to_string(value).expect("a Value is always valid JSON");
+    if !printed.as_bytes().contains(&text::STAND_IN_LEAD_BYTE) {
+        return printed;
+    }
+    let mut escaped = String::with_capacity(printed.len());
+    for c in printed.chars() {
+        match text::surrogate(c) {
+            Some(unit) => escaped.push_str(&format!("\\u{unit:04x}")),
+            None => escaped.push(c),
+        }
+    }
+    escaped
+}
+
 fn hold_private_characters(source: &str) -> Cow<'_, str> {
     if !source.as_bytes().contains(&text::STAND_IN_LEAD_BYTE) {
         return source.into();

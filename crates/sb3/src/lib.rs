@@ -7,6 +7,7 @@
 
 mod archive;
 mod blocks;
+pub mod catalogue;
 mod error;
 mod json;
 pub mod limits;

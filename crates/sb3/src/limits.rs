@@ -14,5 +14,8 @@ pub const MAX_NESTING: usize = 10_000;
 /// How many extra blocks a target's tree may gain from blocks that are linked from several places.
 pub const MAX_REPEATED_BLOCKS: usize = 100_000;
 
+/// The longest comment in a project that Scratch will load.
+pub const MAX_COMMENT_CHARACTERS: usize = 8000;
+
 /// The stack for a thread that builds, walks or drops script trees: enough to recurse [`MAX_NESTING`] deep.
 pub const STACK_SIZE: usize = 256 * MB as usize;

@@ -1,3 +1,6 @@
+mod edit;
+mod save;
+
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -19,6 +22,8 @@ pub struct Project {
     /// Objects that passed [`blocks::check_limits`], one of them the stage.
     targets: Vec<Arc<Value>>,
     assets: Arc<Files>,
+    /// `project.json` as it was read. Every change to the JSON clears it.
+    source: Option<Asset>,
 }
 
 impl Project {
@@ -60,7 +65,7 @@ impl Project {
             true => json::parse(text),
             false => Err(Error::NotAProject("it is neither a zip archive nor a JSON object in UTF-8".into())),
         })??;
-        Ok(Project { assets: Arc::new(assets), ..Project::from_json(root)? })
+        Ok(Project { assets: Arc::new(assets), source: Some(source), ..Project::from_json(root)? })
     }
 
     /// A project with no assets.
@@ -85,6 +90,7 @@ impl Project {
             root: Arc::new(root),
             targets: targets.into_iter().map(Arc::new).collect(),
             assets: Arc::default(),
+            source: None,
         })
     }
 

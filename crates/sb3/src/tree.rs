@@ -9,6 +9,8 @@ use std::fmt;
 
 use serde_json::{Map, Value};
 
+pub use procedure::{Parameter, Signature};
+
 /// A value as a project stores it: in a variable, a list, a field or a literal input.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Scalar {
@@ -85,7 +87,27 @@ pub struct Field {
     pub id: Option<String>,
 }
 
+impl Script {
+    /// Calls `visitor` on every block, as [`Block::visit`] does.
+    pub fn visit<'a>(&'a self, visitor: &mut impl FnMut(&'a Block)) {
+        self.blocks.iter().for_each(|block| block.visit(visitor));
+    }
+}
+
 impl Block {
+    /// Calls `visitor` on this block and then on each inside it, menus and covered shadows included. Does not recurse.
+    pub fn visit<'a>(&'a self, visitor: &mut impl FnMut(&'a Block)) {
+        let mut unvisited = vec![self];
+        while let Some(block) = unvisited.pop() {
+            visitor(block);
+            for operand in block.inputs.iter().flat_map(|input| [&input.value, &input.covered]).rev() {
+                if let Some(Operand::Blocks(blocks)) = operand {
+                    unvisited.extend(blocks.iter().rev());
+                }
+            }
+        }
+    }
+
     pub fn input(&self, name: &str) -> Option<&Operand> {
         self.inputs.iter().find(|input| input.name == name)?.value.as_ref()
     }

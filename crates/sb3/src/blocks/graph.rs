@@ -9,6 +9,7 @@ use crate::{Error, json};
 /// The first item of a saved input says which of a block and a shadow follow it.
 pub(super) const SHADOW_ONLY: u64 = 1;
 pub(super) const BLOCK_ONLY: u64 = 2;
+pub(super) const BLOCK_OVER_SHADOW: u64 = 3;
 
 /// One entry of `blocks`, with its keys looked up once.
 pub(super) struct Node<'a> {
@@ -50,6 +51,11 @@ impl<'a> Node<'a> {
         node
     }
 
+    /// What each input holds and covers.
+    fn slots(&self) -> impl Iterator<Item = &'a Value> {
+        self.inputs.as_object().into_iter().flatten().flat_map(|(_, input)| slots(input))
+    }
+
     /// Scratch starts only what is flagged as top level, but finds a definition wherever it lies.
     pub fn starts_script(&self) -> bool {
         (self.top_level && !self.shadow) || self.opcode == "procedures_definition"
@@ -66,6 +72,12 @@ impl<'a> Graph<'a> {
             nodes.iter().enumerate().filter(|(_, node)| node.saved.is_object()).map(|(at, node)| (node.id, at)),
         );
         Graph { nodes, by_id }
+    }
+
+    /// The id of every block, and every id that a block links to, even if nothing has it.
+    pub fn mentioned_ids(&self) -> impl Iterator<Item = &'a str> {
+        let links = self.nodes.iter().flat_map(|node| node.slots().chain([node.next])).filter_map(Value::as_str);
+        self.nodes.iter().map(|node| node.id).chain(links)
     }
 
     /// The node that an id names.
@@ -111,8 +123,8 @@ pub(crate) fn check_limits(target: &Value) -> Result<(), Error> {
                 steps.push(Step::Leave(at));
                 let node = &graph.nodes[at];
                 steps.extend(graph.find(node.next).map(|at| Step::Enter { at, depth }));
-                let links = node.inputs.as_object().into_iter().flatten().flat_map(|(_, input)| slots(input));
-                steps.extend(links.filter_map(|link| graph.find(link)).map(|at| Step::Enter { at, depth: depth + 1 }));
+                let inside = node.slots().filter_map(|slot| graph.find(slot));
+                steps.extend(inside.map(|at| Step::Enter { at, depth: depth + 1 }));
             }
         }
     }

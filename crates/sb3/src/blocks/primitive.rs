@@ -1,10 +1,11 @@
 //! The blocks that the editor saves inline as `[code, value, id]`, and that other tools may save in full.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::graph::Node;
+use super::write::coordinates;
 use crate::json;
-use crate::tree::{Block, Field, LiteralKind, Operand, Reference};
+use crate::tree::{Block, Field, LiteralKind, Operand, Reference, Scalar, Script};
 
 const BROADCAST: u64 = 11;
 const VARIABLE: u64 = 12;
@@ -50,4 +51,42 @@ pub(super) fn loose_reporter(node: &Node) -> Option<Block> {
     let &(_, opcode, field) = PRIMITIVES.iter().find(|(known, ..)| *known >= VARIABLE && code == known)?;
     let field = Field { name: field.to_owned(), value: name.into(), id: json::optional_string(id) };
     Some(Block { id: Some(node.id.to_owned()), fields: vec![field], ..Block::new(opcode) })
+}
+
+/// The inline form of an operand, or the block to save in full where Scratch would reject that form.
+pub(super) fn to_inline(operand: &Operand) -> Result<Value, Box<Block>> {
+    let (code, value, id) = match operand {
+        Operand::Literal(kind, value) if fits_inline(*kind, value) => {
+            return Ok(json!([*kind as u64, Value::from(value)]));
+        }
+        Operand::Literal(kind, value) => (*kind as u64, value.clone(), None),
+        Operand::Broadcast(to) => (BROADCAST, to.name.as_str().into(), to.id.as_ref()),
+        Operand::Variable(to) => (VARIABLE, to.name.as_str().into(), to.id.as_ref()),
+        Operand::List(to) => (LIST, to.name.as_str().into(), to.id.as_ref()),
+        Operand::Blocks(_) => unreachable!("blocks are linked by id"),
+    };
+    if let Some(id) = id {
+        return Ok(json!([code, Value::from(&value), id]));
+    }
+    let &(_, opcode, field) = PRIMITIVES.iter().find(|(known, ..)| *known == code).expect("every code is listed");
+    Err(Box::new(Block { shadow: operand.is_shadow(), ..Block::new(opcode).with_field(field, value) }))
+}
+
+fn fits_inline(kind: LiteralKind, value: &Scalar) -> bool {
+    let is_rgb = |digits: &str| digits.len() == 6 && digits.bytes().all(|digit| digit.is_ascii_hexdigit());
+    match (kind, value) {
+        (LiteralKind::Color, Scalar::Text(text)) => text.strip_prefix('#').is_some_and(is_rgb),
+        (LiteralKind::Color, _) | (_, Scalar::Bool(_)) => false,
+        _ => true,
+    }
+}
+
+/// The inverse of [`loose_reporter`], for a script that has no more to it than that form holds.
+pub(super) fn to_loose_reporter(script: &Script) -> Option<Value> {
+    let [block @ Block { comment: None, mutation: None, .. }] = &script.blocks[..] else { return None };
+    let [Field { name: field, value: Scalar::Text(name), id: Some(id) }] = &block.fields[..] else { return None };
+    let &(code, ..) =
+        PRIMITIVES.iter().find(|known| known.0 >= VARIABLE && known.1 == block.opcode && known.2 == field)?;
+    let [x, y] = coordinates(script.position?)?;
+    block.inputs.is_empty().then(|| json!([code, name, id, x, y]))
 }

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
+use super::comments::Comments;
 use super::graph::{Graph, Node, SHADOW_ONLY, slots};
 use super::primitive;
 use crate::json;
@@ -11,10 +12,9 @@ use crate::tree::{Block, Field, Input, Operand, Script};
 /// The scripts of a target that passed [`check_limits`](super::check_limits).
 pub(crate) fn read(target: &Value) -> Vec<Script> {
     let graph = Graph::new(target);
-    let comments = json::entries(&target["comments"]).into_iter();
     let mut reader = Reader {
         graph: &graph,
-        comments: comments.filter_map(|(_, saved)| Some((saved["blockId"].as_str()?, &saved["text"]))).collect(),
+        comments: Comments::new(target),
         on_path: vec![false; graph.nodes.len()],
         path: Vec::new(),
         peer_shadows: None,
@@ -24,8 +24,7 @@ pub(crate) fn read(target: &Value) -> Vec<Script> {
 
 struct Reader<'a> {
     graph: &'a Graph<'a>,
-    /// Texts by block id.
-    comments: FxHashMap<&'a str, &'a Value>,
+    comments: Comments<'a>,
     /// The blocks that lead to the one being read. A link back to one of them would close a cycle.
     path: Vec<usize>,
     on_path: Vec<bool>,
@@ -39,7 +38,7 @@ impl<'a> Reader<'a> {
         let (blocks, x, y) = if node.starts_script() {
             (self.stack(at), &node.saved["x"], &node.saved["y"])
         } else {
-            let reporter = Block { comment: self.comment(node), ..primitive::loose_reporter(node)? };
+            let reporter = Block { comment: self.comments.text(node.id), ..primitive::loose_reporter(node)? };
             (vec![reporter], &node.saved[3], &node.saved[4])
         };
         Some(Script { position: json::number(x).zip(json::number(y)), blocks })
@@ -79,7 +78,7 @@ impl<'a> Reader<'a> {
             fields: arrays(node.fields).map(field).collect(),
             mutation: node.mutation.as_object().cloned(),
             shadow: node.shadow,
-            comment: self.comment(node),
+            comment: self.comments.text(node.id),
         }
     }
 
@@ -116,10 +115,6 @@ impl<'a> Reader<'a> {
             peers
         });
         peers.get(&(opcode, name)).cloned().unwrap_or_else(|| Operand::text(""))
-    }
-
-    fn comment(&self, node: &Node) -> Option<String> {
-        self.comments.get(node.id).map(|text| json::string(text))
     }
 }
 

@@ -1,5 +1,7 @@
 //! Constructors for building trees in code.
 
+use serde_json::{Map, Value};
+
 use super::{Block, Field, Input, LiteralKind, Operand, Reference, Scalar, Script};
 
 impl Script {
@@ -21,6 +23,13 @@ impl Block {
     /// The shadow block that holds a menu's choice.
     pub fn menu(opcode: impl Into<String>, field: &str, value: impl Into<Scalar>) -> Self {
         Block { shadow: true, ..Block::new(opcode).with_field(field, value) }
+    }
+
+    /// `stop`, with the mutation that tells the editor whether blocks may follow.
+    pub fn stop(option: &str) -> Self {
+        let block = Block::new("control_stop").with_field("STOP_OPTION", option);
+        let has_next = !crate::catalogue::ends_stack(&block);
+        Block { mutation: Some(mutation([("hasnext", has_next.to_string().into())])), ..block }
     }
 
     /// Fills an input. As in the editor, a reporter covers the shadow that was there.
@@ -130,4 +139,10 @@ impl From<bool> for Scalar {
     fn from(flag: bool) -> Self {
         Scalar::Bool(flag)
     }
+}
+
+/// A mutation with the keys that Scratch expects of every one, followed by `attributes`.
+pub(super) fn mutation<const N: usize>(attributes: [(&str, Value); N]) -> Map<String, Value> {
+    let common = [("tagName", "mutation".into()), ("children", Value::Array(Vec::new()))];
+    common.into_iter().chain(attributes).map(|(key, value)| (key.to_owned(), value)).collect()
 }

@@ -1,7 +1,8 @@
 //! Custom blocks, whose signature is kept in the mutation of their prototype and of each call.
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
+use super::build::mutation;
 use super::{Block, Operand, Scalar};
 use crate::json;
 
@@ -44,5 +45,61 @@ impl Block {
 
     fn mutation_list<T>(&self, key: &str, read: impl Fn(&Value) -> T) -> Vec<T> {
         self.mutation.as_ref().map(|mutation| json::embedded_list(mutation, key)).iter().flatten().map(read).collect()
+    }
+}
+
+/// What a custom block's definition and its calls must agree on.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Signature {
+    pub proccode: String,
+    pub parameters: Vec<Parameter>,
+    pub warp: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Parameter {
+    pub id: String,
+    pub name: String,
+    pub boolean: bool,
+}
+
+impl Parameter {
+    /// The reporter that reads it inside the definition.
+    pub fn reporter(&self) -> Block {
+        let opcode = if self.boolean { "argument_reporter_boolean" } else { "argument_reporter_string_number" };
+        Block::new(opcode).with_field("VALUE", self.name.as_str())
+    }
+}
+
+impl Signature {
+    /// The `define` hat, with its prototype.
+    pub fn definition(&self) -> Block {
+        let mut mutation = self.mutation();
+        mutation.insert("argumentnames".into(), self.list(|parameter| &parameter.name));
+        mutation.insert("argumentdefaults".into(), self.list(|parameter| if parameter.boolean { "false" } else { "" }));
+        let mut prototype = Block { shadow: true, ..self.block("procedures_prototype", mutation) };
+        for parameter in &self.parameters {
+            prototype = prototype.with_input(&parameter.id, Block { shadow: true, ..parameter.reporter() });
+        }
+        Block::new("procedures_definition").with_input("custom_block", prototype)
+    }
+
+    /// A call with empty arguments. [`Block::with_input`] fills one by its parameter's id.
+    pub fn call(&self) -> Block {
+        let with_shadows = self.parameters.iter().filter(|parameter| !parameter.boolean);
+        with_shadows.fold(self.block("procedures_call", self.mutation()), |call, slot| call.with_input(&slot.id, ""))
+    }
+
+    fn mutation(&self) -> Map<String, Value> {
+        mutation([("proccode", self.proccode.as_str().into()), ("argumentids", self.list(|parameter| &parameter.id))])
+    }
+
+    fn block(&self, opcode: &str, mut mutation: Map<String, Value>) -> Block {
+        mutation.insert("warp".into(), self.warp.to_string().into());
+        Block { mutation: Some(mutation), ..Block::new(opcode) }
+    }
+
+    fn list(&self, item: impl Fn(&Parameter) -> &str) -> Value {
+        self.parameters.iter().map(item).collect::<Value>().to_string().into()
     }
 }

@@ -1,0 +1,65 @@
+//! A project as JSON and as an `.sb3`.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use super::{PROJECT_JSON, Project};
+use crate::limits::MAX_ENTRY_BYTES;
+use crate::{Asset, Error, archive, json};
+
+impl Project {
+    /// A copy of all of `project.json`.
+    pub fn to_json(&self) -> Value {
+        let mut root = Value::clone(&self.root);
+        root["targets"] = self.targets.iter().map(|target| Value::clone(target)).collect();
+        root
+    }
+
+    /// The text of `project.json`. Until the project is changed, it is the very text that was read.
+    pub fn to_json_text(&self) -> String {
+        if let Some(Ok(text)) = self.source.as_ref().map(|source| source.with_text(str::to_owned)) {
+            return text;
+        }
+        let member = |(key, value): (&String, &Value)| {
+            let value = match key.as_str() {
+                "targets" => format!("[{}]", self.targets.iter().map(|t| json::print(t)).collect::<Vec<_>>().join(",")),
+                _ => json::print(value),
+            };
+            format!("{}:{value}", json::print(&key.as_str().into()))
+        };
+        format!("{{{}}}", self.root.as_object().into_iter().flatten().map(member).collect::<Vec<_>>().join(","))
+    }
+
+    /// An `.sb3` of `project.json` and the assets that it names. The same project gives the same bytes.
+    ///
+    /// `compression_level` runs from 0, for none, to 9. Assets that came from an archive are copied as they are.
+    pub fn to_bytes(&self, compression_level: u8) -> Result<Vec<u8>, Error> {
+        let text = self.to_json_text();
+        Error::check_size(PROJECT_JSON, text.len() as u64, MAX_ENTRY_BYTES)?;
+        let project_json = Asset::new(text.into_bytes());
+        let named = self.named_files();
+        let assets = self.assets.iter().filter(|(name, _)| named.contains(*name));
+        let files = assets.map(|(name, asset)| (name.as_str(), asset));
+        archive::write([(PROJECT_JSON, &project_json)].into_iter().chain(files), compression_level)
+    }
+
+    /// The files of costumes and sounds, and any that other editors name outside the targets, such as fonts.
+    fn named_files(&self) -> BTreeSet<String> {
+        let mut names = BTreeSet::new();
+        for target in self.targets() {
+            names.extend(target.costumes().into_iter().map(|costume| costume.file_name));
+            names.extend(target.sounds().into_iter().map(|sound| sound.file_name));
+        }
+        let mut unvisited = vec![&*self.root];
+        while let Some(value) = unvisited.pop() {
+            match value {
+                Value::String(name) if self.assets.contains_key(name) => names.extend([name.clone()]),
+                Value::Array(items) => unvisited.extend(items),
+                Value::Object(members) => unvisited.extend(members.values()),
+                _ => {}
+            }
+        }
+        names
+    }
+}
