@@ -90,9 +90,14 @@ impl<'a> Graph<'a> {
     }
 }
 
+/// The number that starts a saved input or primitive. JavaScript cannot tell `4` from `4.0`.
+pub(super) fn code(saved: &Value) -> Option<u64> {
+    json::number(&saved[0]).map(|code| code as u64)
+}
+
 /// What a saved input evaluates, and the shadow under that. Each is an id, an inline primitive or `null`.
 pub(super) fn slots(input: &Value) -> [&Value; 2] {
-    match input[0].as_u64() {
+    match code(input) {
         Some(SHADOW_ONLY | BLOCK_ONLY) => [&input[1], &Value::Null],
         _ => [&input[1], &input[2]],
     }

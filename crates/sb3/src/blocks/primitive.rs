@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::graph::Node;
+use super::graph::{self, Node};
 use super::write::coordinates;
 use crate::json;
 use crate::tree::{Block, Field, LiteralKind, Operand, Reference, Scalar, Script};
@@ -36,7 +36,7 @@ fn operand(code: u64, value: &Value, id: &Value) -> Option<Operand> {
 }
 
 pub(super) fn from_inline(saved: &Value) -> Option<Operand> {
-    operand(saved[0].as_u64()?, &saved[1], &saved[2])
+    operand(graph::code(saved)?, &saved[1], &saved[2])
 }
 
 pub(super) fn from_node(node: &Node) -> Option<Operand> {
@@ -47,8 +47,9 @@ pub(super) fn from_node(node: &Node) -> Option<Operand> {
 
 /// A variable or list reporter that lies loose in the workspace: `[code, name, id, x, y]`.
 pub(super) fn loose_reporter(node: &Node) -> Option<Block> {
-    let [code, name, id, _, ..] = json::items(node.saved) else { return None };
-    let &(_, opcode, field) = PRIMITIVES.iter().find(|(known, ..)| *known >= VARIABLE && code == known)?;
+    let [_, name, id, _, ..] = json::items(node.saved) else { return None };
+    let code = graph::code(node.saved).filter(|&code| code >= VARIABLE)?;
+    let &(_, opcode, field) = PRIMITIVES.iter().find(|(known, ..)| *known == code)?;
     let field = Field { name: field.to_owned(), value: name.into(), id: json::optional_string(id) };
     Some(Block { id: Some(node.id.to_owned()), fields: vec![field], ..Block::new(opcode) })
 }

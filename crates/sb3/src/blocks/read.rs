@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::comments::Comments;
-use super::graph::{Graph, Node, SHADOW_ONLY, slots};
+use super::graph::{Graph, Node, SHADOW_ONLY, code, slots};
 use super::primitive;
 use crate::json;
 use crate::tree::{Block, Field, Input, Operand, Script};
@@ -119,7 +119,7 @@ impl<'a> Reader<'a> {
 }
 
 fn shadow_slot(input: &Value) -> &Value {
-    slots(input)[usize::from(input[0] != SHADOW_ONLY)]
+    slots(input)[usize::from(code(input) != Some(SHADOW_ONLY))]
 }
 
 /// The inputs or fields of a block. Scratch skips any that is not an array.

@@ -2,7 +2,7 @@ use crate::Target;
 
 /// What a dropdown offers: fixed choices, and perhaps names from the project.
 ///
-/// Scratch also runs values that its menus do not offer, such as the key `enter`.
+/// Scratch also runs values that its menus do not offer, such as the key `enter` or an effect in lower case.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Menu {
     pub choices: Vec<Choice>,

@@ -67,7 +67,7 @@ fn primitives_saved_in_full_read_like_inline_ones() {
         "v": {"opcode": "data_variable", "fields": {"VARIABLE": ["score", "id"]}},
         "n": {"opcode": "math_number", "shadow": true, "fields": {"NUM": ["5"]}},
     }));
-    assert_eq!(full, scripts(json!({"a": top(json!([3, [12, "score", "id"], [4, "5"]]))})));
+    assert_eq!(full, scripts(json!({"a": top(json!([3, [12, "score", "id"], [4.0, "5"]]))})));
     let input = &full[0].blocks[0].inputs[0];
     assert_eq!(input.value, Some(Operand::Variable(Reference::new("score", "id"))));
     assert_eq!(input.covered, Some(Operand::number("5")));
