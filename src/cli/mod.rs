@@ -1,0 +1,30 @@
+//! The command line. Each command is a module with an `Args` and an `execute`.
+
+mod serve;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+/// Build, playtest and publish Scratch projects. With no command, serves MCP on standard input and output.
+#[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    serve: serve::Args,
+}
+
+#[derive(Subcommand)]
+enum Command {
+}
+
+impl Cli {
+    pub fn execute(self) -> Result<ExitCode> {
+        match self.command {
+            None => serve::execute(self.serve),
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! `greenflag` with no command: the MCP server.
+
+use std::{
+    io::{self, IsTerminal, Write},
+    process::ExitCode,
+};
+
+use anyhow::Result;
+use clap::builder::PossibleValuesParser;
+use greenflag_mcp::Server;
+
+use crate::{tools, workspace::Workspace};
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Args {
+    /// The sets of tools to offer, separated by commas
+    #[arg(long, env = "GREENFLAG_TOOLSETS", value_name = "SETS", value_delimiter = ',', default_value = tools::CORE)]
+    #[arg(value_parser = PossibleValuesParser::new(tools::TOOLSETS))]
+    toolsets: Vec<String>,
+    /// Offer no tool that writes a file or to the Scratch website
+    #[arg(long)]
+    read_only: bool,
+    /// Print the name of every tool, whatever its set, and exit
+    #[arg(long)]
+    list_tools: bool,
+}
+
+pub fn execute(args: Args) -> Result<ExitCode> {
+    let server = Server::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"), tools::all(), Workspace::default)
+        .instructions(tools::INSTRUCTIONS)
+        .optional_prefix("sb3_")
+        .stack_size(greenflag_sb3::STACK_SIZE)
+        .read_only(args.read_only);
+    if args.list_tools {
+        server.offered().try_for_each(|tool| writeln!(io::stdout(), "{}", tool.name))?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    if io::stdin().is_terminal() {
+        eprintln!("Waiting for an MCP client on standard input. For the commands, see `greenflag --help`.");
+    }
+    server.toolsets(&args.toolsets).serve_stdio()?;
+    Ok(ExitCode::SUCCESS)
+}

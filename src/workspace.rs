@@ -1,0 +1,44 @@
+//! All that one client's tools share.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use greenflag_sb3::{Project, Target};
+
+const NO_PROJECT: &str = "No project is open. Call sb3_open_project first.";
+
+#[derive(Default)]
+pub struct Workspace {
+    open: Option<OpenProject>,
+}
+
+struct OpenProject {
+    project: Project,
+    /// The file that it came from, if any.
+    path: Option<PathBuf>,
+}
+
+impl Workspace {
+    /// Makes this the open project, and unloads the VM so that it cannot be taken for the new project's.
+    pub fn open(&mut self, project: Project, path: Option<PathBuf>) {
+        self.open = Some(OpenProject { project, path });
+    }
+
+    pub fn project(&self) -> Result<&Project> {
+        Ok(&self.open.as_ref().context(NO_PROJECT)?.project)
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        self.open.as_ref()?.path.as_deref()
+    }
+
+    /// The sprite of that name, or the stage.
+    pub fn target(&self, name: &str) -> Result<Target<'_>> {
+        let project = self.project()?;
+        project.target(name).ok_or_else(|| no_such_target(name, project.targets().map(Target::name)))
+    }
+}
+
+pub fn no_such_target(name: &str, targets: impl Iterator<Item = impl AsRef<str>>) -> anyhow::Error {
+    anyhow::anyhow!("There is no sprite named {name:?}. {}", greenflag_mcp::suggest(name, targets))
+}

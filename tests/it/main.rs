@@ -1,0 +1,5 @@
+//! Tests of the built binary: one module for each family of tools and for each command.
+
+mod harness;
+
+mod project;
