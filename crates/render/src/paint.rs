@@ -1,0 +1,148 @@
+//! Reads and draws one picture on the stage, as Scratch's GPU and its sensing code would.
+
+use std::ops::Range;
+
+use crate::costume::Raster;
+use crate::effects::{Effect, Effects};
+use crate::geometry::{Area, Rect, ToTexture, floor};
+use crate::texture::{CLEAR, Pixel, Texture, exact_over, over};
+use crate::tones::Tones;
+
+/// The pixels of a layer.
+#[derive(Clone)]
+pub(crate) enum Source {
+    Costume(std::sync::Arc<Raster>),
+    /// Pixels that change too often to be worth summarising.
+    Passing(std::sync::Arc<Texture>),
+}
+
+/// A picture as it lies on the stage.
+#[derive(Clone)]
+pub(crate) struct Layer {
+    pub source: Source,
+    pub to_texture: ToTexture,
+    pub effects: Effects,
+    /// The picture's size in stage units, before scaling.
+    pub size: [f64; 2],
+    pub smooth: bool,
+}
+
+impl Layer {
+    #[inline]
+    fn texture(&self) -> &Texture {
+        match &self.source {
+            Source::Costume(raster) => &raster.texture,
+            Source::Passing(texture) => texture,
+        }
+    }
+
+    /// The colour that sensing finds at a point.
+    #[inline]
+    pub fn sensed(&self, x: f64, y: f64) -> Pixel {
+        let at = self.effects.distort_inside(self.to_texture.sensed(x, y), self.size);
+        if at.iter().any(|&value| value < 0.0 || value > 1.0) {
+            return CLEAR;
+        }
+        self.effects.shade_sensed(self.texture().sensed(at))
+    }
+
+    /// The colour drawn on the pixel whose bottom left corner is at a point, if the picture covers that pixel.
+    pub fn drawn(&self, x: f64, y: f64) -> Option<[f32; 4]> {
+        let at = self.to_texture.exact(x + 0.5, y + 0.5);
+        at.iter().all(|value| (0.0..1.0).contains(value)).then(|| self.effects.shade(self.sample(at)))
+    }
+
+    #[inline]
+    fn sample(&self, at: [f64; 2]) -> Pixel {
+        let at = if self.effects.distorts() { self.effects.distort(at, self.size) } else { at };
+        if self.smooth { self.texture().linear(at) } else { self.texture().nearest(at) }
+    }
+
+    /// Tones that include all that [`Layer::sensed`] and [`Layer::drawn`] give within `area`.
+    pub fn tones(&self, area: Area) -> Tones {
+        let corners = area.rect();
+        let [u, v] = self.to_texture.ranges(Rect { right: corners.right + 0.5, top: corners.top + 0.5, ..corners });
+        if u[1] < 0.0 || u[0] > 1.0 || v[1] < 0.0 || v[0] > 1.0 || self.effects.opacity() == 0.0 {
+            return Tones::of(CLEAR);
+        }
+        if self.effects.distorts() {
+            return Tones::ANY;
+        }
+        let texture = self.texture();
+        let index = |at: f64, side: usize, margin: f64| ((at * side as f64 + margin) as usize).min(side - 1);
+        let first = [index(u[0], texture.width, -1.0), index(v[0], texture.height, -1.0)];
+        let last = [index(u[1], texture.width, 0.51), index(v[1], texture.height, 0.51)];
+        let mut tones = match &self.source {
+            Source::Costume(raster) => raster.tones().within(first, last),
+            Source::Passing(texture) => Tones::scan(texture, first, last),
+        };
+        if self.effects.tints() && !tones.is_clear() {
+            let Some(color) = tones.flat_color() else { return Tones::ANY };
+            let effects = self.effects.without_ghost();
+            tones = Tones::of(effects.shade_sensed(color)).with(Tones::of(exact_over(effects.shade(color), CLEAR)));
+        }
+        let covers_area = u[0] >= 0.0 && u[1] < 1.0 && v[0] >= 0.0 && v[1] < 1.0;
+        if covers_area && self.effects.get(Effect::Ghost).is_none() { tones } else { tones.see_through() }
+    }
+
+    /// Draws the pixels within `clip` on a target that shows `stage`.
+    pub fn draw(&self, target: &mut Texture, stage: Area, clip: Area) {
+        if self.effects.opacity() == 0.0 {
+            return;
+        }
+        let texture = self.texture();
+        if self.effects.tints() || self.effects.opacity() < 1.0 {
+            // Neighbouring pixels are mostly equal, and shading is slow.
+            let mut last = (CLEAR, [0.0; 4]);
+            self.for_each_pixel(target, stage, clip, |at, below| {
+                let pixel = self.sample(at);
+                if pixel[3] > 0 {
+                    if pixel != last.0 {
+                        last = (pixel, self.effects.shade(pixel));
+                    }
+                    *below = exact_over(last.1, *below);
+                }
+            });
+        } else if self.smooth || self.effects.distorts() {
+            self.for_each_pixel(target, stage, clip, |at, below| *below = over(self.sample(at), *below));
+        } else {
+            self.for_each_pixel(target, stage, clip, |at, below| *below = over(texture.nearest(at), *below));
+        }
+    }
+
+    /// Visits each pixel of the target whose centre the picture covers, with the texture coordinates there.
+    #[inline]
+    fn for_each_pixel(
+        &self,
+        target: &mut Texture,
+        stage: Area,
+        clip: Area,
+        mut visit: impl FnMut([f64; 2], &mut Pixel),
+    ) {
+        let Some(clip) = clip.intersection(stage) else { return };
+        let per_x = self.to_texture.per_x();
+        for y in clip.bottom..clip.top {
+            let start = self.to_texture.exact(f64::from(clip.left) + 0.5, f64::from(y) + 0.5);
+            let [by_u, by_v] = [0, 1].map(|axis| steps_inside(start[axis], per_x[axis]));
+            let (from, to) = (by_u.start.max(by_v.start).max(0), by_u.end.min(by_v.end).min(clip.width()));
+            if from >= to {
+                continue;
+            }
+            let row = &mut target.row_mut((stage.top - 1 - y) as usize)[(clip.left - stage.left) as usize..];
+            let mut at = [0, 1].map(|axis| start[axis] + f64::from(from) * per_x[axis]);
+            for pixel in &mut row[from as usize..to as usize] {
+                visit(at, pixel);
+                at = [at[0] + per_x[0], at[1] + per_x[1]];
+            }
+        }
+    }
+}
+
+/// The numbers of steps after which a coordinate lies from 0 up to 1.
+fn steps_inside(start: f64, step: f64) -> Range<i32> {
+    if step.abs() < 1e-12 {
+        return if (0.0..1.0).contains(&start) { 0..i32::MAX } else { 0..0 };
+    }
+    let (at_zero, at_one) = (-start / step, (1.0 - start) / step);
+    -floor(-at_zero.min(at_one))..-floor(-at_zero.max(at_one))
+}
