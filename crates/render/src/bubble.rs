@@ -166,6 +166,11 @@ mod tests {
     }
 
     #[test]
+    fn measures_with_kerning() {
+        assert!((wrap("AVATAR")[0].width - 51.86).abs() < 0.01);
+    }
+
+    #[test]
     fn splits_a_word_that_fits_no_line() {
         assert_eq!(lines(&"m".repeat(20)), ["m".repeat(14), "m".repeat(6)]);
     }

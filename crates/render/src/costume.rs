@@ -2,7 +2,9 @@
 
 mod bitmap;
 mod cache;
+mod coverage;
 mod repair;
+mod shapes;
 mod vector;
 
 use std::sync::{Arc, OnceLock};

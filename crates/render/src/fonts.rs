@@ -8,6 +8,8 @@ use skrifa::charmap::Charmap;
 use skrifa::instance::{LocationRef, Size};
 use skrifa::metrics::GlyphMetrics;
 use skrifa::outline::{DrawSettings, OutlinePen};
+use skrifa::raw::TableProvider;
+use skrifa::raw::tables::kern::{Subtable0, SubtableKind};
 use skrifa::{FontRef, GlyphId, MetadataProvider, OutlineGlyphCollection};
 
 struct Face {
@@ -66,21 +68,32 @@ pub(crate) const BUBBLE_FONT_SIZE: f32 = 14.0;
 pub(crate) static BUBBLE_FONT: LazyLock<BubbleFont> = LazyLock::new(|| {
     let font = parse(HELVETICA);
     let metrics = font.glyph_metrics(Size::new(BUBBLE_FONT_SIZE), LocationRef::default());
-    BubbleFont { charmap: font.charmap(), metrics, outlines: font.outline_glyphs() }
+    let kerning = font.kern().ok().and_then(|table| match table.subtables().next()?.ok()?.kind().ok()? {
+        SubtableKind::Format0(pairs) => Some(pairs),
+        _ => None,
+    });
+    let unit = BUBBLE_FONT_SIZE / f32::from(font.metrics(Size::unscaled(), LocationRef::default()).units_per_em);
+    BubbleFont { charmap: font.charmap(), metrics, kerning, unit, outlines: font.outline_glyphs() }
 });
 
 pub(crate) struct BubbleFont {
     charmap: Charmap<'static>,
     metrics: GlyphMetrics<'static>,
     outlines: OutlineGlyphCollection<'static>,
+    kerning: Option<Subtable0<'static>>,
+    /// The size of the font's unit of length.
+    unit: f32,
 }
 
 impl BubbleFont {
     /// Each glyph with its width. A character that the font lacks is most likely ideographic, and so square.
     fn glyphs(&self, text: &str) -> impl Iterator<Item = (GlyphId, f32)> {
-        text.chars().map(|character| match self.charmap.map(if character.is_control() { ' ' } else { character }) {
-            Some(glyph) => (glyph, self.metrics.advance_width(glyph).unwrap_or(0.0)),
-            None => (GlyphId::NOTDEF, BUBBLE_FONT_SIZE),
+        let glyph = |character: char| self.charmap.map(if character.is_control() { ' ' } else { character });
+        let mut glyphs = text.chars().map(glyph).peekable();
+        std::iter::from_fn(move || {
+            let Some(glyph) = glyphs.next()? else { return Some((GlyphId::NOTDEF, BUBBLE_FONT_SIZE)) };
+            let kerning = glyphs.peek().and_then(|&next| self.kerning.as_ref()?.kerning(glyph, next?)).unwrap_or(0);
+            Some((glyph, self.metrics.advance_width(glyph).unwrap_or(0.0) + kerning as f32 * self.unit))
         })
     }
 

@@ -111,7 +111,7 @@ impl Element {
     }
 
     fn is_shape(&self) -> bool {
-        matches!(self.name.as_str(), "circle" | "ellipse" | "line" | "path" | "polygon" | "polyline" | "rect" | "text")
+        ["circle", "ellipse", "image", "line", "path", "polygon", "polyline", "rect", "text"].contains(&&*self.name)
     }
 
     fn write_attributes(&self, xml: &mut String) {
@@ -135,6 +135,8 @@ struct Inherited {
     transform: Affine,
     stroke_width: String,
     is_stroked: bool,
+    /// Even `stroke="none"` makes Scratch allow for a stroke when it measures.
+    mentions_stroke: bool,
     has_gradient_fill: bool,
     /// False inside masks and clip paths, whose strokes Scratch leaves alone.
     evens_strokes: bool,
@@ -149,22 +151,33 @@ impl Inherited {
             stroke_width: element.get("stroke-width").unwrap_or(&self.stroke_width).to_owned(),
             is_stroked: element.get("style").is_some_and(|style| style.contains("stroke"))
                 || element.get("stroke").map_or(self.is_stroked, |stroke| stroke != "none"),
+            mentions_stroke: self.mentions_stroke || element.get("stroke").is_some(),
             has_gradient_fill: element.get("fill").map_or(self.has_gradient_fill, |fill| fill.starts_with("url")),
             evens_strokes: self.evens_strokes && !matches!(element.name.as_str(), "mask" | "clipPath"),
         }
     }
 
+    /// How much the transform stretches along the x axis, and across it.
+    fn scales(&self) -> [f64; 2] {
+        let [a, b, ..] = self.transform.as_coeffs();
+        [a.hypot(b), self.transform.determinant().abs() / a.hypot(b)]
+    }
+
+    fn mean_scale(&self) -> f64 {
+        let [along, across] = self.scales();
+        along.hypot(across) / std::f64::consts::SQRT_2
+    }
+
     /// The width that Scratch gives a path's stroke, unless it is the one that the transforms give it anyway.
     fn evened_stroke_width(&self, path: &Element) -> Option<f64> {
         let [a, b, c, d, ..] = self.transform.as_coeffs();
-        let across = a.hypot(b);
-        let down = self.transform.determinant() / across;
-        let is_even = (across - down.abs()).abs() < 1e-4 && (a * c + b * d).abs() < 1e-4;
+        let [along, across] = self.scales();
+        let is_even = (along - across).abs() < 1e-4 && (a * c + b * d).abs() < 1e-4;
         // Scratch scales the width in the attribute, but neither one in a style nor the lengths of dashes.
         let keeps_scale = (across - 1.0).abs() < 1e-4
             || path.get("style").is_none_or(|style| !style.contains("stroke-width"))
                 && path.get("stroke-dasharray").is_none_or(|dashes| dashes.is_empty() || dashes == "none");
-        let width = self.stroke_width.trim().parse::<f64>().ok()? * ((across * across + down * down) / 2.0).sqrt();
+        let width = self.stroke_width.trim().parse::<f64>().ok()? * self.mean_scale();
         (self.evens_strokes && self.is_stroked && width.is_normal() && !(is_even && keeps_scale)).then_some(width)
     }
 }
@@ -186,6 +199,7 @@ impl Document {
             transform: Affine::IDENTITY,
             stroke_width: "1".to_owned(),
             is_stroked: false,
+            mentions_stroke: false,
             has_gradient_fill: false,
             evens_strokes: true,
         };
@@ -245,9 +259,9 @@ impl Document {
         let inherited = parent.through(&element);
         if element.is_shape() && inherited.evens_strokes {
             element.set("stroke-width", &inherited.stroke_width);
-            let scale = if element.name == "path" { inherited.transform.determinant().abs().sqrt() } else { 1.0 };
+            let scale = if element.name == "path" { inherited.mean_scale() } else { 1.0 };
             let width = inherited.stroke_width.trim().parse::<f64>().unwrap_or(0.0) * scale;
-            self.widest_stroke = self.widest_stroke.max(width).max(if inherited.is_stroked { 1.0 } else { 0.0 });
+            self.widest_stroke = self.widest_stroke.max(width).max(f64::from(inherited.mentions_stroke));
         }
         if element.name == "path"
             && let Some(width) = inherited.evened_stroke_width(&element)
@@ -266,8 +280,12 @@ impl Document {
             element.set("d", (inherited.transform * path).to_svg());
             element.set("stroke-width", width.to_string());
         }
-        if element.name == "image" {
-            element.take("image-rendering");
+        match element.name.as_str() {
+            // Scratch never smooths an embedded image.
+            "image" => drop(element.take("image-rendering")),
+            // Scratch 2 wrote this on all text. Chrome does not pass it on to the lines, but usvg would.
+            "text" => drop(element.take("alignment-baseline")),
+            _ => {}
         }
         element.write_start(&mut self.content);
         inherited

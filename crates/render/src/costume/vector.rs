@@ -4,14 +4,14 @@ use resvg::tiny_skia::{Pixmap, Transform};
 use resvg::usvg::{ImageHrefResolver, ImageKind, ImageRendering, Options, Resolvers, Tree};
 
 use super::repair::{Document, declared_view_box};
-use super::{MOST_PIXELS, bitmap};
+use super::{MOST_PIXELS, bitmap, shapes};
 use crate::fonts::CostumeFonts;
 use crate::texture::Texture;
 
 /// The side of the grey square that stands in for a broken costume.
 pub(super) const BROKEN_SIDE: u32 = 128;
 /// Scratch's vector square has a line of text in it that sticks out above and below.
-pub(super) const BROKEN_VIEW_BOX: [f64; 4] = [0.0, -7.0, 128.0, 142.0];
+pub(super) const BROKEN_VIEW_BOX: [f64; 4] = [-0.5, -7.5, 129.0, 143.0];
 
 /// The x, y, width and height of the part that shows. `None` if the file is not SVG.
 pub(super) fn view_box(bytes: &[u8]) -> Option<[f64; 4]> {
@@ -56,7 +56,7 @@ fn draw(svg: &str, size: [f64; 2], scale: f64) -> Option<Texture> {
         return None;
     }
     let mut pixmap = Pixmap::new(width, height)?;
-    resvg::render(&parse(svg)?, Transform::from_scale(scale as f32, scale as f32), &mut pixmap.as_mut());
+    shapes::draw(parse(svg)?.root(), Transform::from_scale(scale as f32, scale as f32), &mut pixmap);
     Some(Texture::from_pixmap(pixmap))
 }
 

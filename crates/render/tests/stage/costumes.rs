@@ -38,8 +38,8 @@ fn only_resolution_one_makes_a_bitmap_pixel_a_whole_unit() {
 
 #[test]
 fn missing_and_corrupt_files_become_a_question_mark() {
-    assert_eq!(size_of(source("svg", None)), [128.0, 142.0]);
-    assert_eq!(size_of(svg_file("not a picture")), [128.0, 142.0]);
+    assert_eq!(size_of(source("svg", None)), [129.0, 143.0]);
+    assert_eq!(size_of(svg_file("not a picture")), [129.0, 143.0]);
     assert_eq!(size_of(source("png", Some(b"not a picture".into()))), [128.0, 128.0]);
     assert_eq!(at(&picture(source("png", None)), -60, 0), [204, 204, 204, 255]);
 }
@@ -62,6 +62,29 @@ fn a_stretched_stroke_gets_an_even_width() {
     // Stretched 7 times by 1, a stroke of 2 becomes 10 wide in every direction.
     let image = picture(svg(40, r#"<g transform="scale(7 1)"><path d="M0 20H5" stroke="red" stroke-width="2"/></g>"#));
     assert_eq!([at(&image, 0, 5), at(&image, 0, 6)], [RED, WHITE]);
+}
+
+#[test]
+fn a_sliver_of_a_pixel_is_drawn() {
+    let image = picture(svg(40, r#"<path d="M9.95 0H40V40H9.95Z"/>"#));
+    assert_eq!([-12, -11, -10].map(|x| at(&image, x, 0)[0]), [255, 243, 0]);
+}
+
+#[test]
+fn overlapping_outlines_follow_the_fill_rule() {
+    let middle = |rule| {
+        let content = format!(r#"<path d="M-9 -9H50V50H-9ZM10 10H30V30H10Z" fill="red" fill-rule="{rule}"/>"#);
+        at(&picture(svg(40, &content)), 0, 0)
+    };
+    assert_eq!(["nonzero", "evenodd"].map(middle), [RED, WHITE]);
+}
+
+#[test]
+fn a_gradient_follows_its_shape() {
+    let content = r#"<linearGradient id="a"><stop offset=".4" stop-color="red"/><stop offset=".6" stop-color="blue"/>
+        </linearGradient><rect x="10" y="5" width="10" height="10" fill="url(#a)" transform="scale(2)"/>"#;
+    let image = picture(svg(40, content));
+    assert_eq!([-1, 5, 15].map(|x| at(&image, x, 0)), [WHITE, RED, BLUE]);
 }
 
 #[test]
