@@ -160,3 +160,63 @@ impl Stack {
         self.0.iter().filter_map(|layer| layer.drawn(x, y)).fold(WHITE, |below, color| exact_over(color, below))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+    use crate::{CostumeId, CostumeSource, Costumes, Effect, Pen};
+
+    const ART: &str = r#"<svg viewBox="0 0 30.4 20"><rect width="12" height="20" fill="red"/>
+        <circle cx="22" cy="9" r="6" fill="teal" opacity=".6"/></svg>"#;
+    const EFFECTS: [Effect; 5] = [Effect::Color, Effect::Brightness, Effect::Ghost, Effect::Whirl, Effect::Mosaic];
+
+    type Pose = ([f64; 2], f64, f64, usize, f64);
+
+    fn pose() -> impl Strategy<Value = Pose> {
+        let (direction, scale) = (prop_oneof![Just(90.0), -180.0..180.0], prop_oneof![Just(100.0), -400.0..400.0]);
+        ([-20.0..20.0, -20.0..20.0], direction, scale, 0..2 * EFFECTS.len(), -100.0..100.0)
+    }
+
+    fn scene_with(poses: [Pose; 2]) -> (Scene, [DrawableId; 2]) {
+        let bytes = Box::new(|| Some(ART.as_bytes().into()));
+        let source = CostumeSource { format: "svg".into(), bytes, rotation_center: None, bitmap_resolution: 1.0 };
+        let mut scene = Scene::new(Arc::new(Costumes::new(vec![source])), 120, 90);
+        scene.pen_line(Pen { color: [0.0, 0.0, 1.0, 0.5], diameter: 4.0 }, -20.0, -20.0, 20.0, 5.0);
+        let ids = poses.map(|([x, y], direction, scale, effect, value)| {
+            let id = scene.add_sprite();
+            scene.set_costume(id, CostumeId(0));
+            scene.set_position(id, x, y);
+            scene.set_direction_scale(id, direction, [scale, scale.abs()]);
+            if let Some(&effect) = EFFECTS.get(effect) {
+                scene.set_effect(id, effect, value);
+            }
+            id
+        });
+        scene.end_frame();
+        (scene, ids)
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn shortcuts_never_rule_out_what_is_there(poses in [pose(), pose()], side in 0..6) {
+            let (mut scene, ids) = scene_with(poses);
+            let stack = scene.stack(&ids, Scene::sensed_detail);
+            let silhouette = scene.silhouette(ids[0]);
+            for (x, y) in (-30..30).flat_map(|x| (-30..30).map(move |y| (x, y))) {
+                let area = Area { left: x - side, right: x, bottom: y, top: y + side };
+                let (x, y) = (f64::from(x), f64::from(y));
+                for [red, green, blue, _] in [stack.sensed(x, y), stack.drawn(x, y)] {
+                    prop_assert!(stack.may_show(area, [red, green, blue]), "colour at {x}, {y}");
+                }
+                prop_assert!(silhouette.as_ref().is_none_or(|own| own.may_touch(area) || !own.touches(x, y)));
+            }
+        }
+    }
+}
