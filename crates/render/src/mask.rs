@@ -2,7 +2,7 @@
 
 use crate::effects::Effects;
 use crate::geometry::{Area, ToTexture, floor};
-use crate::texture::Texture;
+use crate::texture::{Pixel, Texture};
 
 pub(crate) struct Mask {
     width: i32,
@@ -16,8 +16,7 @@ impl Mask {
         let words_per_row = texture.width.div_ceil(64);
         let mut bits = Vec::with_capacity(words_per_row * texture.height);
         for row in texture.pixels().chunks(texture.width) {
-            let word = |run: &[[u8; 4]]| run.iter().rev().fold(0, |word, pixel| word << 1 | u64::from(pixel[3] > 0));
-            bits.extend(row.chunks(64).map(word));
+            bits.extend(row.chunks(64).map(solid_bits));
         }
         Mask { width: texture.width as i32, height: texture.height as i32, words_per_row, bits }
     }
@@ -76,6 +75,17 @@ impl Mask {
         let [first, last] = ends.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])?;
         let span = f64::from((self.width - 1).max(1));
         Some([(f64::from(first) - 1.0) / span, (f64::from(last) + 1.0) / span])
+    }
+}
+
+/// A bit for each of up to 64 pixels. Most runs are all clear or all opaque, which vector instructions tell at once.
+fn solid_bits(run: &[Pixel]) -> u64 {
+    let packed = run.iter().map(|&pixel| u32::from_le_bytes(pixel));
+    let (any, all) = packed.fold((0, u32::MAX), |(any, all), pixel| (any | pixel, all & pixel));
+    match (any >> 24, all >> 24) {
+        (0, _) => 0,
+        (_, 1..) => u64::MAX >> (64 - run.len()),
+        _ => run.iter().rev().fold(0, |word, pixel| word << 1 | u64::from(pixel[3] > 0)),
     }
 }
 

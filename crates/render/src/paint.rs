@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::costume::Raster;
 use crate::effects::{Effect, Effects};
 use crate::geometry::{Area, Rect, ToTexture, floor};
-use crate::texture::{CLEAR, Pixel, Texture, exact_over, over};
+use crate::texture::{CLEAR, Pixel, Spot, Texture, exact_over, over};
 use crate::tones::Tones;
 
 /// The pixels of a layer.
@@ -40,7 +40,7 @@ impl Layer {
     #[inline]
     pub fn sensed(&self, x: f64, y: f64) -> Pixel {
         let at = self.effects.distort_inside(self.to_texture.sensed(x, y), self.size);
-        if at.iter().any(|&value| value < 0.0 || value > 1.0) {
+        if !at.iter().all(|value| (0.0..=1.0).contains(value)) {
             return CLEAR;
         }
         self.effects.shade_sensed(self.texture().sensed(at))
@@ -55,7 +55,8 @@ impl Layer {
     #[inline]
     fn sample(&self, at: [f64; 2]) -> Pixel {
         let at = if self.effects.distorts() { self.effects.distort(at, self.size) } else { at };
-        if self.smooth { self.texture().linear(at) } else { self.texture().nearest(at) }
+        let (texture, spot) = (self.texture(), self.texture().spot(at));
+        if self.smooth { texture.linear(spot) } else { texture.nearest(spot) }
     }
 
     /// Tones that include all that [`Layer::sensed`] and [`Layer::drawn`] give within `area`.
@@ -91,36 +92,38 @@ impl Layer {
             return;
         }
         let texture = self.texture();
-        if self.effects.tints() || self.effects.opacity() < 1.0 {
-            // Neighbouring pixels are mostly equal, and shading is slow.
-            let mut last = (CLEAR, [0.0; 4]);
-            self.for_each_pixel(target, stage, clip, |at, below| {
-                let pixel = self.sample(at);
-                if pixel[3] > 0 {
-                    if pixel != last.0 {
-                        last = (pixel, self.effects.shade(pixel));
-                    }
-                    *below = exact_over(last.1, *below);
-                }
-            });
-        } else if self.smooth || self.effects.distorts() {
-            self.for_each_pixel(target, stage, clip, |at, below| *below = over(self.sample(at), *below));
+        if self.effects.distorts() {
+            let per_spot = texture.spot([1.0; 2]).map(|whole| 1.0 / whole as f64);
+            self.draw_with(target, stage, clip, |[x, y]| self.sample([x as f64 * per_spot[0], y as f64 * per_spot[1]]));
+        } else if self.smooth {
+            self.draw_with(target, stage, clip, |spot| texture.linear(spot));
         } else {
-            self.for_each_pixel(target, stage, clip, |at, below| *below = over(texture.nearest(at), *below));
+            self.draw_with(target, stage, clip, |spot| texture.nearest(spot));
         }
     }
 
-    /// Visits each pixel of the target whose centre the picture covers, with the texture coordinates there.
+    fn draw_with(&self, target: &mut Texture, stage: Area, clip: Area, sample: impl Fn(Spot) -> Pixel) {
+        let is_shaded = self.effects.tints() || self.effects.opacity() < 1.0;
+        // Neighbouring pixels are mostly equal, and shading is slow.
+        let mut last = (CLEAR, [0.0; 4]);
+        self.for_each_pixel(target, stage, clip, |spot, below| match sample(spot) {
+            [.., 0] => {}
+            pixel if !is_shaded => *below = over(pixel, *below),
+            pixel => {
+                if pixel != last.0 {
+                    last = (pixel, self.effects.shade(pixel));
+                }
+                *below = exact_over(last.1, *below);
+            }
+        });
+    }
+
+    /// Visits each pixel of the target whose centre the picture covers, with the spot of the texture there.
     #[inline]
-    fn for_each_pixel(
-        &self,
-        target: &mut Texture,
-        stage: Area,
-        clip: Area,
-        mut visit: impl FnMut([f64; 2], &mut Pixel),
-    ) {
+    fn for_each_pixel(&self, target: &mut Texture, stage: Area, clip: Area, mut visit: impl FnMut(Spot, &mut Pixel)) {
         let Some(clip) = clip.intersection(stage) else { return };
-        let per_x = self.to_texture.per_x();
+        let (texture, per_x) = (self.texture(), self.to_texture.per_x());
+        let step = texture.spot(per_x);
         for y in clip.bottom..clip.top {
             let start = self.to_texture.exact(f64::from(clip.left) + 0.5, f64::from(y) + 0.5);
             let [by_u, by_v] = [0, 1].map(|axis| steps_inside(start[axis], per_x[axis]));
@@ -129,10 +132,10 @@ impl Layer {
                 continue;
             }
             let row = &mut target.row_mut((stage.top - 1 - y) as usize)[(clip.left - stage.left) as usize..];
-            let mut at = [0, 1].map(|axis| start[axis] + f64::from(from) * per_x[axis]);
+            let mut spot = texture.spot([0, 1].map(|axis| start[axis] + f64::from(from) * per_x[axis]));
             for pixel in &mut row[from as usize..to as usize] {
-                visit(at, pixel);
-                at = [at[0] + per_x[0], at[1] + per_x[1]];
+                visit(spot, pixel);
+                spot = [spot[0].wrapping_add(step[0]), spot[1].wrapping_add(step[1])];
             }
         }
     }

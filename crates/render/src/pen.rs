@@ -112,7 +112,7 @@ impl Line {
         let radius = (f64::from(self.diameter) + 1.0) / 2.0;
         let rows = [segment.from[1].min(segment.to[1]) - radius, segment.from[1].max(segment.to[1]) + radius];
         for y in indices_within(rows, target.height) {
-            let (row, y) = (target.row_mut(y), y as f64);
+            let (row, y) = (target.row_mut(y), f64::from(y as i32));
             let columns = indices_within(segment.cross_section(y, radius), row.len());
             let mut core = columns.end..columns.end;
             if columns.len() > 6 && radius > 1.0 {
@@ -123,8 +123,8 @@ impl Line {
                 }
             }
             for x in (columns.start..core.start).chain(core.end..columns.end) {
-                let cover = (radius - segment.distance_to(x as f64, y)).clamp(0.0, 1.0) as f32;
-                row[x] = exact_over(ink.map(|channel| channel * cover), row[x]);
+                let cover = (radius - segment.distance_to(f64::from(x as i32), y)).clamp(0.0, 1.0) as f32;
+                row[x] = exact_over([ink[0] * cover, ink[1] * cover, ink[2] * cover, ink[3] * cover], row[x]);
             }
         }
     }
@@ -155,6 +155,8 @@ struct Segment {
     to: [f64; 2],
     /// A unit vector from `from` to `to`.
     along: [f64; 2],
+    /// The distance along the segment for each unit of height. Infinite if it is level.
+    per_y: f64,
     length: f64,
 }
 
@@ -163,7 +165,7 @@ impl Segment {
         let [x, y] = [to[0] - from[0], to[1] - from[1]];
         let length = (x * x + y * y).sqrt();
         let along = if length > 0.0 { [x / length, y / length] } else { [1.0, 0.0] };
-        length.is_finite().then_some(Segment { from, to, along, length })
+        length.is_finite().then_some(Segment { from, to, along, per_y: 1.0 / along[1], length })
     }
 
     #[inline]
@@ -178,18 +180,19 @@ impl Segment {
     #[inline]
     fn cross_section(&self, y: f64, radius: f64) -> [f64; 2] {
         // Each end of the section lies on one of the two straight sides, or else on one of the two round caps.
-        [-1.0, 1.0].map(|side: f64| {
-            let [along_x, along_y] = self.along;
-            if along_y != 0.0 {
-                let outwards = side * along_y.signum() * radius;
-                let ahead = (y - self.from[1] + outwards * along_x) / along_y;
-                if (0.0..=self.length).contains(&ahead) {
-                    return self.from[0] + ahead * along_x + outwards * along_y;
-                }
-            }
-            let on_cap = |[x, cap_y]: [f64; 2]| side * x + (radius * radius - (y - cap_y) * (y - cap_y)).sqrt();
-            // A cap that does not reach this height gives NaN, which `max` passes over.
-            side * f64::NEG_INFINITY.max(on_cap(self.from)).max(on_cap(self.to))
-        })
+        [self.end_of_section(y, radius, -1.0), self.end_of_section(y, radius, 1.0)]
+    }
+
+    #[inline]
+    fn end_of_section(&self, y: f64, radius: f64, side: f64) -> f64 {
+        let [along_x, along_y] = self.along;
+        let outwards = side * radius.copysign(along_y);
+        let ahead = (y - self.from[1] + outwards * along_x) * self.per_y;
+        if (0.0..=self.length).contains(&ahead) {
+            return self.from[0] + ahead * along_x + outwards * along_y;
+        }
+        let on_cap = |[x, cap_y]: [f64; 2]| side * x + (radius * radius - (y - cap_y) * (y - cap_y)).sqrt();
+        // A cap that does not reach this height gives NaN, which `max` passes over.
+        side * f64::NEG_INFINITY.max(on_cap(self.from)).max(on_cap(self.to))
     }
 }

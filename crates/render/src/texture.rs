@@ -1,7 +1,5 @@
 //! Pixels in memory, and the ways to read and blend them.
 
-use crate::geometry::floor;
-
 /// Red, green, blue and alpha, with the colours premultiplied.
 pub(crate) type Pixel = [u8; 4];
 
@@ -63,29 +61,45 @@ impl Texture {
         self.at((u * (self.width - 1) as f64) as i32, (v * (self.height - 1) as f64) as i32)
     }
 
+    /// Texture coordinates, or a step between them, in the fixed-point pixels that a GPU samples at.
     #[inline]
-    pub fn nearest(&self, [u, v]: [f64; 2]) -> Pixel {
-        /// A double-resolution bitmap is sampled exactly between its pixels. This keeps rounding from picking a side.
-        const TIE: f64 = -1.0 / 1024.0;
-        self.at((u * self.width as f64 + TIE) as i32, (v * self.height as f64 + TIE) as i32)
+    pub fn spot(&self, [u, v]: [f64; 2]) -> Spot {
+        [u * self.width as f64, v * self.height as f64].map(|pixels| (pixels * ONE as f64) as i64)
     }
 
     #[inline]
-    pub fn linear(&self, [u, v]: [f64; 2]) -> Pixel {
-        let [x, y] = [u * self.width as f64, v * self.height as f64].map(|at| floor(at * 256.0 - 127.5));
+    pub fn nearest(&self, spot: Spot) -> Pixel {
+        /// A double-resolution bitmap is sampled exactly between its pixels. This keeps rounding from picking a side.
+        const TIE: i64 = ONE / 1024;
+        let [x, y] = spot.map(|at| (at.wrapping_sub(TIE) >> 32) as i32);
+        self.at(x, y)
+    }
+
+    #[inline]
+    pub fn linear(&self, spot: Spot) -> Pixel {
+        // In 256ths of a pixel from the centre of the first.
+        let [x, y] = spot.map(|at| (at.wrapping_sub(ONE / 2 - ONE / 512) >> 24) as i32);
         let (column, row) = (x >> 8, y >> 8);
-        let corners = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(right, down)| self.at(column + right, row + down));
-        if corners[1..].iter().all(|corner| *corner == corners[0]) {
-            return corners[0];
+        let [a, b, c, d] = if (column as usize) < self.width - 1 && (row as usize) < self.height - 1 {
+            let block = &self.pixels()[row as usize * self.width + column as usize..][..self.width + 2];
+            [block[0], block[1], block[self.width], block[self.width + 1]]
+        } else {
+            [self.at(column, row), self.at(column + 1, row), self.at(column, row + 1), self.at(column + 1, row + 1)]
+        };
+        if a == b && c == d && a == c {
+            return a;
         }
         let mix = |from: u64, to: u64, part: i32| {
             let part = (part & 255) as u64;
-            (from * (256 - part) + to * part + 128 * LANES) >> 8 & 255 * LANES
+            ((from * (256 - part) + to * part + 128 * LANES) >> 8) & (255 * LANES)
         };
-        let [a, b, c, d] = corners.map(spread);
-        gather(mix(mix(a, b, x), mix(c, d, x), y))
+        gather(mix(mix(spread(a), spread(b), x), mix(spread(c), spread(d), x), y))
     }
 }
+
+/// A column and a row, with 32 bits of fraction.
+pub(crate) type Spot = [i64; 2];
+const ONE: i64 = 1 << 32;
 
 /// One in each of the four 16-bit lanes of a spread pixel.
 const LANES: u64 = 0x0001_0001_0001_0001;
@@ -116,8 +130,9 @@ pub(crate) fn over(source: Pixel, below: Pixel) -> Pixel {
         255 => source,
         0 => below,
         alpha => {
-            let below = scaled(below, 255 - alpha);
-            std::array::from_fn(|channel| source[channel].saturating_add(below[channel]))
+            let sum = spread(source) + spread(scaled(below, 255 - alpha));
+            let overflow = sum >> 8 & LANES;
+            gather((sum | (overflow * 255)) & (255 * LANES))
         }
     }
 }
@@ -125,8 +140,13 @@ pub(crate) fn over(source: Pixel, below: Pixel) -> Pixel {
 /// Lays a colour that has not been rounded yet, with channels from 0 to 255, over `below`.
 #[inline]
 pub(crate) fn exact_over(source: [f32; 4], below: Pixel) -> Pixel {
-    let kept = 1.0 - source[3] / 255.0;
-    std::array::from_fn(|channel| (source[channel] + f32::from(below[channel]) * kept + 0.5) as u8)
+    /// Adding this rounds a number and leaves it in the low bits, far faster than a cast does.
+    const WHOLE: f32 = (1 << 23) as f32;
+    let kept = 1.0 - source[3] * (1.0 / 255.0);
+    std::array::from_fn(|channel| {
+        let sum = source[channel] + f32::from(below[channel]) * kept;
+        (if sum < 255.0 { sum } else { 255.0 } + WHOLE).to_bits() as u8
+    })
 }
 
 pub(crate) fn premultiplied([red, green, blue, alpha]: [u8; 4]) -> Pixel {

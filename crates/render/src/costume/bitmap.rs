@@ -5,7 +5,7 @@ use std::io::Cursor;
 use image::ImageReader;
 
 use super::MOST_PIXELS;
-use crate::texture::{Texture, premultiplied};
+use crate::texture::{CLEAR, Texture, premultiplied};
 
 fn reader(bytes: &[u8]) -> Option<ImageReader<Cursor<&[u8]>>> {
     ImageReader::new(Cursor::new(bytes)).with_guessed_format().ok()
@@ -22,7 +22,7 @@ pub(super) fn decode(bytes: &[u8], doubled: bool) -> Option<Texture> {
     let (width, height) = (image.width() as usize, image.height() as usize);
     let mut bytes = image.into_raw();
     for pixel in bytes.as_chunks_mut().0.iter_mut().filter(|pixel: &&mut [u8; 4]| pixel[3] != 255) {
-        *pixel = premultiplied(*pixel);
+        *pixel = if pixel[3] == 0 { CLEAR } else { premultiplied(*pixel) };
     }
     let texture = Texture::new(width, height, bytes);
     Some(if doubled && 4 * (width * height) as u64 <= MOST_PIXELS { double(&texture) } else { texture })
