@@ -36,7 +36,11 @@ pub(super) fn rasterize(bytes: &[u8], scale: f64) -> Option<Texture> {
     };
     let size = [view_box[2], view_box[3]];
     // Scratch sizes the canvas by the view box, but draws the picture on it at its stated width and height.
-    draw(&document.to_svg(view_box, stated_size.unwrap_or(size)), size, scale)
+    let stated_size = stated_size.unwrap_or(size);
+    // Chrome lays it out in 64ths of a pixel and stretches the result, which moves edges by a sliver.
+    let layout = stated_size.map(|side| (side * 64.0).floor() / 64.0);
+    let stretch = [0, 1].map(|axis| stated_size[axis] / layout[axis]);
+    draw(&document.to_svg(view_box, layout), size, stretch, scale)
 }
 
 /// A question mark on a grey square.
@@ -47,16 +51,17 @@ pub(super) fn broken([x, y, width, height]: [f64; 4], scale: f64) -> Option<Text
             <text x="64" y="107" font-size="128" text-anchor="middle">?</text>
         </svg>"##
     );
-    draw(&svg, [width, height], scale)
+    draw(&svg, [width, height], [1.0; 2], scale)
 }
 
-fn draw(svg: &str, size: [f64; 2], scale: f64) -> Option<Texture> {
+fn draw(svg: &str, size: [f64; 2], stretch: [f64; 2], scale: f64) -> Option<Texture> {
     let [width, height] = size.map(|side| (side * scale) as u32);
     if u64::from(width) * u64::from(height) > MOST_PIXELS {
         return None;
     }
     let mut pixmap = Pixmap::new(width, height)?;
-    shapes::draw(parse(svg)?.root(), Transform::from_scale(scale as f32, scale as f32), &mut pixmap);
+    let [across, down] = stretch.map(|factor| (factor * scale) as f32);
+    shapes::draw(parse(svg)?.root(), Transform::from_scale(across, down), &mut pixmap);
     Some(Texture::from_pixmap(pixmap))
 }
 
