@@ -1,5 +1,6 @@
 //! The command line. Each command is a module with an `Args` and an `execute`.
 
+mod run;
 mod serve;
 
 use std::process::ExitCode;
@@ -19,12 +20,15 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Press the green flag and run a project
+    Run(run::Args),
 }
 
 impl Cli {
     pub fn execute(self) -> Result<ExitCode> {
         match self.command {
             None => serve::execute(self.serve),
+            Some(Command::Run(args)) => run::execute(args),
         }
     }
 }

@@ -1,6 +1,12 @@
 //! The tool registry. Each family of tools is a module that exports its list.
 
 mod project;
+mod screenshot;
+mod vm;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
 
 use crate::workspace::Workspace;
 
@@ -24,7 +30,16 @@ upwards. Starting the server with `--toolsets all` offers more tools.";
 pub fn all() -> Vec<Tool> {
     let mut tools = Vec::new();
     tools.extend(project::tools());
+    tools.extend(vm::tools());
+    tools.extend(screenshot::tools());
     tools
+}
+
+/// A path argument, made absolute. No shell has seen it, so a leading `~` is expanded here.
+fn resolve_path(path: &str) -> Result<PathBuf> {
+    ensure!(!path.is_empty(), "The path is empty.");
+    let in_home = Path::new(path).strip_prefix("~").ok().and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+    Ok(std::path::absolute(in_home.as_deref().unwrap_or(path.as_ref()))?)
 }
 
 /// A number for a reply, with no fraction if it is whole.

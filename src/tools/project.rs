@@ -1,7 +1,5 @@
 //! Opening a project and reading what is in it.
 
-use std::path::PathBuf;
-
 use anyhow::{Result, ensure};
 use greenflag_mcp::{Call, NoArgs, Reply};
 use greenflag_sb3::{Project, Target};
@@ -9,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{CORE, SB3, Tool, number};
+use super::{CORE, SB3, Tool, number, resolve_path};
 use crate::workspace::Workspace;
 
 pub fn tools() -> Vec<Tool> {
@@ -35,12 +33,13 @@ pub fn tools() -> Vec<Tool> {
 #[derive(Deserialize, JsonSchema)]
 struct Open {
     /// An .sb3 file or a project.json.
-    path: PathBuf,
+    path: String,
 }
 
 fn open(workspace: &mut Workspace, args: Open, _: &Call) -> Result<Reply> {
-    ensure!(!args.path.as_os_str().is_empty(), "`path` is empty. Give the path of an .sb3 file.");
-    let path = std::path::absolute(args.path)?;
+    let path = resolve_path(&args.path)?;
+    // Reading a pipe or a device could block the server for good.
+    ensure!(path.is_file() || !path.exists(), "{} is not a file. Give the path of an .sb3 file.", path.display());
     let project = Project::open(&path)?;
     let stage = project.stage();
     let reply = json!({

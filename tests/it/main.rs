@@ -3,3 +3,6 @@
 mod harness;
 
 mod project;
+mod registry;
+mod run;
+mod vm;

@@ -33,9 +33,12 @@ async fn a_bad_file_is_named_and_the_open_project_survives() {
     let session = Session::open(GAME).await;
     session.sandbox.write("cut.sb3", &fs::read(GAME).unwrap()[..900]);
     session.sandbox.write("notes.txt", "hello");
-    for (path, cause) in
-        [("missing.sb3", "cannot read"), ("cut.sb3", "cut short"), ("notes.txt", "not a Scratch project")]
-    {
+    for (path, cause) in [
+        ("missing.sb3", "cannot read"),
+        ("..", "not a file"),
+        ("cut.sb3", "cut short"),
+        ("notes.txt", "not a Scratch project"),
+    ] {
         let error = session.error("sb3_open_project", json!({"path": path})).await;
         assert_has(&error, path);
         assert_has(&error, cause);
@@ -52,4 +55,11 @@ async fn a_long_list_is_read_in_pages() {
     assert_eq!(first["shortened"]["trueLengths"], json!({"/lists/items": 20_000}));
     let last = session.json("sb3_get_target", json!({"name": "Stage", "listOffset": 19_998})).await;
     assert_eq!(last["lists"]["items"], json!([19_998, 19_999]));
+}
+
+#[tokio::test]
+async fn a_tilde_is_the_home_folder() {
+    let home = concat!(env!("CARGO_MANIFEST_DIR"), "/examples");
+    let session = Session::start_with((), |command| command.env("HOME", home).env("USERPROFILE", home)).await;
+    assert_eq!(session.json("sb3_open_project", json!({"path": "~/star-catcher.sb3"})).await["sprites"][0], "Rover");
 }

@@ -76,6 +76,11 @@ pub fn is_key_name(name: &str) -> bool {
     Key::from_name(name).is_some()
 }
 
+/// Whether both are names for one key, as `up arrow` and `ArrowUp` are.
+pub fn is_same_key(name: &str, other: &str) -> bool {
+    Key::from_name(name).is_some_and(|key| Key::from_name(other) == Some(key))
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct Input {
     keys: Vec<Key>,

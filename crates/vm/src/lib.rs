@@ -30,7 +30,7 @@ mod vm;
 
 pub use events::{Event, EventKind};
 pub use greenflag_render::BubbleKind;
-pub use input::is_key_name;
+pub use input::{is_key_name, is_same_key};
 pub use monitors::{MonitorValue, MonitorView};
 pub use number::{number_to_string, parse_number};
 pub use program::{Options, Program, Settings};

@@ -1,0 +1,122 @@
+//! What happened during a run, as JSON.
+
+use greenflag_vm::{BubbleKind, Event, EventKind, Vm};
+use serde::{Serialize, Serializer, ser::SerializeMap};
+
+/// Events taken from a VM, oldest first. It serialises as `events` and, if any were lost, `eventsDropped`.
+pub struct EventLog {
+    pub events: Vec<Event>,
+    pub dropped: u64,
+}
+
+impl EventLog {
+    /// Empties the VM's log.
+    pub fn take(vm: &mut Vm) -> Self {
+        let (events, dropped) = vm.take_events();
+        Self { events, dropped }
+    }
+
+    /// Keeps at most `limit` events. Debug events go first, and older ones before newer.
+    pub fn trim(&mut self, limit: usize) {
+        for expendable in [&["debug"][..], &["info", "error"]] {
+            let mut excess = self.events.len().saturating_sub(limit);
+            self.events.retain(|event| {
+                let goes = excess > 0 && expendable.contains(&classify(&event.kind).0);
+                excess -= usize::from(goes);
+                self.dropped += u64::from(goes);
+                !goes
+            });
+        }
+    }
+}
+
+impl Serialize for EventLog {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("events", &self.events.iter().map(Entry).collect::<Vec<_>>())?;
+        if self.dropped > 0 {
+            map.serialize_entry("eventsDropped", &self.dropped)?;
+        }
+        map.end()
+    }
+}
+
+pub(crate) fn bubble_name(kind: BubbleKind) -> &'static str {
+    match kind {
+        BubbleKind::Say => "say",
+        BubbleKind::Think => "think",
+    }
+}
+
+/// The event's level and type.
+fn classify(kind: &EventKind) -> (&'static str, &'static str) {
+    match kind {
+        EventKind::Load { .. } => ("info", "load"),
+        EventKind::GreenFlag => ("info", "greenflag"),
+        EventKind::Stop => ("info", "stop"),
+        EventKind::Bubble { text, .. } if text.is_empty() => ("debug", "bubble"),
+        EventKind::Bubble { kind, .. } => ("info", bubble_name(*kind)),
+        EventKind::Question { .. } => ("info", "question"),
+        EventKind::Answer { .. } => ("info", "answer"),
+        EventKind::Broadcast { .. } => ("info", "broadcast"),
+        EventKind::Hat { .. } => ("debug", "hat"),
+        EventKind::RunStart => ("debug", "run-start"),
+        EventKind::RunStop => ("debug", "run-stop"),
+        EventKind::Error { .. } => ("error", "error"),
+    }
+}
+
+struct Entry<'a>(&'a Event);
+
+impl Serialize for Entry<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Event { frame, kind } = self.0;
+        let (level, name) = classify(kind);
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("frame", frame)?;
+        map.serialize_entry("level", level)?;
+        map.serialize_entry("type", name)?;
+        let message = match kind {
+            EventKind::Load { targets } => {
+                map.serialize_entry("targets", targets)?;
+                format!("loaded {} targets", targets.len())
+            }
+            EventKind::GreenFlag => "green flag".into(),
+            EventKind::Stop => "stop all".into(),
+            EventKind::Bubble { sprite, text, .. } => {
+                map.serialize_entry("sprite", &**sprite)?;
+                if text.is_empty() {
+                    format!("{sprite} bubble cleared")
+                } else {
+                    map.serialize_entry("text", text)?;
+                    format!("{sprite} {name}s: \"{text}\"")
+                }
+            }
+            EventKind::Question { text } => {
+                map.serialize_entry("text", text)?;
+                format!("asks: \"{text}\"")
+            }
+            EventKind::Answer { text } => {
+                map.serialize_entry("text", text)?;
+                format!("answered: \"{text}\"")
+            }
+            EventKind::Broadcast { name } => {
+                map.serialize_entry("name", &**name)?;
+                format!("broadcast \"{name}\"")
+            }
+            EventKind::Hat { opcode, target } => {
+                map.serialize_entry("opcode", opcode)?;
+                map.serialize_entry("target", &target.as_deref())?;
+                format!("hat {opcode} on {}", target.as_deref().unwrap_or("?"))
+            }
+            EventKind::RunStart => "scripts started running".into(),
+            EventKind::RunStop => "scripts finished running".into(),
+            EventKind::Error { message } => {
+                map.serialize_entry("error", message)?;
+                format!("runtime error: {message}")
+            }
+        };
+        map.serialize_entry("message", &message)?;
+        map.end()
+    }
+}

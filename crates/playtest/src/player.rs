@@ -1,0 +1,119 @@
+//! A VM, and the person at its keyboard.
+
+use std::collections::VecDeque;
+
+use greenflag_sb3::Project;
+use greenflag_vm::{Options, Program, Vm, is_same_key};
+
+use crate::{Input, Key, Mouse, Scenario};
+
+/// How a project is run.
+#[derive(Clone, Copy, Debug)]
+pub struct Engine {
+    /// Compile hot scripts to machine code. Results are the same either way.
+    pub jit: bool,
+    /// Honour the settings that TurboWarp stores in a project.
+    pub turbowarp: bool,
+}
+
+impl Default for Engine {
+    fn default() -> Self {
+        Self { jit: true, turbowarp: false }
+    }
+}
+
+/// Steps a VM and feeds it input on time. Step through the player, or that input is skipped.
+pub struct Player {
+    pub vm: Vm,
+    /// What the project uses and the VM lacks.
+    pub warnings: Vec<String>,
+    /// Inputs still to come, by the VM's own frame number.
+    timeline: VecDeque<Input>,
+    answers: VecDeque<String>,
+    /// Keys to release when the next frame ends.
+    tapped: Vec<Key>,
+}
+
+impl Player {
+    /// Loads the project, and does not press the green flag.
+    pub fn new(project: &Project, engine: Engine) -> Self {
+        let program = Program::new(project, Options { turbowarp: engine.turbowarp });
+        let warnings = program.warnings().to_vec();
+        let vm = Vm::new(program);
+        Self { vm, warnings, timeline: VecDeque::new(), answers: VecDeque::new(), tapped: Vec::new() }
+    }
+
+    /// Takes the scenario's settings, answers and inputs, and presses the green flag.
+    pub fn start(&mut self, scenario: &Scenario) {
+        self.vm.seed(scenario.seed);
+        self.vm.set_passes_per_frame(scenario.passes_per_frame.get());
+        self.answers = scenario.answers.iter().cloned().collect();
+        self.schedule(scenario.inputs.iter().cloned());
+        self.vm.green_flag();
+    }
+
+    /// Replaces the inputs still to come. Frame 1 is the next frame, and inputs of one frame keep their order.
+    pub fn schedule(&mut self, inputs: impl IntoIterator<Item = Input>) {
+        let now = self.vm.frame();
+        self.timeline =
+            inputs.into_iter().map(|input| Input { frame: now.saturating_add(input.frame), ..input }).collect();
+        self.timeline.make_contiguous().sort_by_key(|input| input.frame);
+    }
+
+    /// Holds or releases a key. With `None` it is down for the next frame only.
+    pub fn press(&mut self, key: &Key, down: Option<bool>) {
+        self.vm.set_key(key.name(), down.unwrap_or(true));
+        self.tapped.retain(|tapped| !is_same_key(tapped.name(), key.name()));
+        if down.is_none() {
+            self.tapped.push(key.clone());
+        }
+    }
+
+    pub fn point(&mut self, mouse: Mouse) {
+        let (x, y, down) = self.vm.mouse();
+        self.vm.set_mouse(mouse.x.unwrap_or(x), mouse.y.unwrap_or(y), mouse.down.unwrap_or(down));
+    }
+
+    /// Runs one frame.
+    pub fn step(&mut self) {
+        self.vm.begin_frame();
+        if self.answers.front().is_some_and(|answer| self.vm.answer(answer)) {
+            self.answers.rotate_left(1);
+        }
+        let now = self.vm.frame();
+        while let Some(input) = self.timeline.pop_front_if(|input| input.frame <= now) {
+            if let Some(key) = &input.key {
+                self.press(key, input.down);
+            }
+            if let Some(mouse) = input.mouse {
+                self.point(mouse);
+            }
+        }
+        self.vm.finish_frame();
+        while let Some(key) = self.tapped.pop() {
+            self.vm.set_key(key.name(), false);
+        }
+    }
+
+    /// Runs up to `frames` frames, and returns how many ran. After each it calls `watch` with the count so far, and
+    /// stops if that gives true or fails.
+    ///
+    /// `until_idle` stops when no script is running and no input is to come. A hat that watches the timer or a sensor
+    /// needs a frame to start, so that is first tested after the second frame.
+    pub fn run<E>(
+        &mut self,
+        frames: u64,
+        until_idle: bool,
+        mut watch: impl FnMut(&mut Vm, u64) -> Result<bool, E>,
+    ) -> Result<u64, E> {
+        for count in 1..=frames {
+            self.step();
+            if watch(&mut self.vm, count)?
+                || (until_idle && count >= 2 && self.timeline.is_empty() && self.vm.thread_count() == 0)
+            {
+                return Ok(count);
+            }
+        }
+        Ok(frames)
+    }
+}

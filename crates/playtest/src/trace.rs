@@ -1,0 +1,92 @@
+//! Traces: one line of JSON a frame, in the form that recordings of the official VM have.
+
+use std::io::{self, Write};
+
+use greenflag_sb3::{Scalar, text};
+use greenflag_vm::{ListView, TargetView, ValueView, Vm, number_to_string, parse_number};
+use serde::Serialize;
+use serde_json::{Map, Value, json, ser::Formatter};
+
+use crate::state::number;
+
+const LONGEST_LIST_IN_FULL: usize = 32;
+const LONGEST_TEXT_IN_FULL: usize = 2048;
+
+/// Writes the line for the frame that has just run.
+pub fn write_trace_line(vm: &Vm, mut out: impl Write) -> io::Result<()> {
+    let targets: Value = vm.targets_by_layer().map(|target| describe(&target)).collect();
+    let line = Map::from_iter([
+        ("frame".to_owned(), vm.frame().into()),
+        ("threads".to_owned(), vm.thread_count().into()),
+        ("targets".to_owned(), targets),
+    ]);
+    line.serialize(&mut serde_json::Serializer::with_formatter(&mut out, LoneSurrogates))?;
+    out.write_all(b"\n")
+}
+
+fn describe(target: &TargetView) -> Value {
+    let fields = [
+        ("name", target.name().into(), Value::Null),
+        ("clone", target.is_clone().into(), json!(false)),
+        ("x", number(target.x()), json!(0)),
+        ("y", number(target.y()), json!(0)),
+        ("direction", number(target.direction()), json!(90)),
+        ("size", number(target.size()), json!(100)),
+        ("costume", target.costume_index().into(), json!(0)),
+        ("visible", target.visible().into(), json!(true)),
+        ("bubble", target.bubble().map_or("", |(_, text)| text).into(), json!("")),
+        ("effects", target.effects().map(|(name, amount)| (name, number(amount))).collect(), json!({})),
+        ("vars", target.variables().map(|(name, item)| (name, value(item))).collect(), json!({})),
+        ("lists", target.lists().map(|(name, items)| (name, list(items))).collect(), json!({})),
+    ];
+    fields.into_iter().filter(|(_, value, default)| value != default).map(|(key, value, _)| (key, value)).collect()
+}
+
+fn value(value: ValueView) -> Value {
+    match value.to_scalar() {
+        Scalar::Text(text) if value.utf16_len() > LONGEST_TEXT_IN_FULL => {
+            json!({"length": value.utf16_len(), "hash": hash([Scalar::Text(text)])})
+        }
+        scalar => Value::from(&scalar),
+    }
+}
+
+fn list(list: ListView) -> Value {
+    if list.len() > LONGEST_LIST_IN_FULL {
+        json!({"length": list.len(), "hash": hash(list.iter().map(|item| item.to_scalar()))})
+    } else {
+        list.iter().map(value).collect()
+    }
+}
+
+/// 32-bit FNV-1a over the items' lines. Numbers are rounded, so that the last digits of a sine do not matter.
+fn hash(items: impl IntoIterator<Item = Scalar>) -> u32 {
+    let rounded = |number: f64| number_to_string((number * 1024.0 + 0.5).floor());
+    items.into_iter().fold(0x811C_9DC5, |hash, item| {
+        let line = match item {
+            Scalar::Number(number) if number.is_finite() => rounded(number),
+            Scalar::Text(text) => match parse_number(&text) {
+                number if number.is_finite() && number_to_string(number) == text => rounded(number),
+                _ if text.is_ascii() => text,
+                _ => String::from_utf16_lossy(&text::to_utf16(&text)),
+            },
+            other => other.to_string(),
+        };
+        line.bytes().chain([b'\n']).fold(hash, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
+    })
+}
+
+/// Writes half a surrogate pair as JavaScript does, as an escape.
+struct LoneSurrogates;
+
+impl Formatter for LoneSurrogates {
+    fn write_string_fragment<W: ?Sized + Write>(&mut self, out: &mut W, fragment: &str) -> io::Result<()> {
+        if fragment.is_ascii() {
+            return out.write_all(fragment.as_bytes());
+        }
+        fragment.chars().try_for_each(|c| match text::surrogate(c) {
+            Some(unit) => write!(out, "\\u{unit:04x}"),
+            None => write!(out, "{c}"),
+        })
+    }
+}
