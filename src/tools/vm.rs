@@ -1,13 +1,16 @@
 //! Playing the open project.
 
-use std::time::{Duration, Instant};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use anyhow::{Result, ensure};
 use greenflag_mcp::{Call, NoArgs, Reply};
 use greenflag_playtest::{Engine, EventLog, Key, Mouse, Player, Report, Scenario, State};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{CORE, SB3, Tool, number};
 use crate::workspace::{Workspace, no_such_target};
@@ -184,13 +187,18 @@ impl Run {
 fn run(workspace: &mut Workspace, args: Run, call: &Call) -> Result<Reply> {
     let player = workspace.player()?;
     let (frames, start) = (args.frames(player.vm.frame_rate()), Instant::now());
-    let frames_run = player.run(frames, args.until_idle.unwrap_or(true), |vm, count| {
+    let is_cancelled = call.cancellation();
+    player.vm.set_interrupt(Some(Arc::new(move |_| is_cancelled())));
+    let outcome = player.run(frames, args.until_idle.unwrap_or(true), |vm, count| {
         if args.paced {
             call.sleep(Duration::from_secs_f64(count as f64 / vm.frame_rate()).saturating_sub(start.elapsed()))?;
         }
         call.progress(count, frames);
         call.check_cancelled().map(|()| false)
-    })?;
+    });
+    player.vm.set_interrupt(None);
+    let frames_run = outcome?;
+    call.check_cancelled()?;
     let mut events = EventLog::take(&mut player.vm);
     events.trim(args.max_events.unwrap_or(DEFAULT_EVENTS));
     Ok(Reply::json(json!(Report::new(&player.vm, frames_run, events))).paging(PAGING))
@@ -213,6 +221,5 @@ fn state(workspace: &mut Workspace, args: Page, _: &Call) -> Result<Reply> {
         let originals = vm.targets().filter(|target| !target.is_clone());
         return Err(no_such_target(name, originals.map(|target| target.name().to_owned())));
     }
-    let state: Value = json!(State::of(vm).page(only, args.list_offset));
-    Ok(Reply::json(state).paging(PAGING))
+    Ok(Reply::json(json!(State::of(vm).page(only, args.list_offset))).paging(PAGING))
 }

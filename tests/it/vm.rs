@@ -1,3 +1,7 @@
+use rmcp::{
+    model::{CallToolRequest, CallToolRequestParams, ClientRequest},
+    service::PeerRequestOptions,
+};
 use serde_json::{Value, json};
 
 use crate::harness::{GAME, PROBE, Session, assert_has, probe_with_items};
@@ -121,4 +125,16 @@ async fn a_long_list_is_read_in_pages() {
         (page["targets"].as_array().unwrap().len(), &page["targets"][0]["lists"]["items"]),
         (1, &json!([19_999]))
     );
+}
+
+#[tokio::test]
+async fn a_cancelled_run_stops_and_the_vm_goes_on() {
+    let session = Session::play(GAME).await;
+    let paced = json!({"seconds": 60, "paced": true}).as_object().unwrap().clone();
+    let request = CallToolRequest::new(CallToolRequestParams::new("sb3_vm_run").with_arguments(paced));
+    let request = ClientRequest::CallToolRequest(request);
+    let running = session.client.send_cancellable_request(request, PeerRequestOptions::no_options()).await.unwrap();
+    running.cancel(None).await.unwrap();
+    let next = run(&session, 5).await;
+    assert!(next["framesRun"] == 5 && next["frame"].as_u64().unwrap() < 1800, "{next}");
 }

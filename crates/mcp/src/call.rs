@@ -36,6 +36,12 @@ impl Call {
         if self.request.ct.is_cancelled() { Err(Cancelled) } else { Ok(()) }
     }
 
+    /// The same test, for code that cannot borrow the call. It gives true once the call is cancelled.
+    pub fn cancellation(&self) -> impl Fn() -> bool + Send + Sync + use<> {
+        let token = self.request.ct.clone();
+        move || token.is_cancelled()
+    }
+
     /// Reports progress to a client that asked for it. Call it freely: at most ten reports a second are sent.
     pub fn progress(&self, done: u64, total: u64) {
         if self.last_progress.get().elapsed() < PROGRESS_INTERVAL {

@@ -74,9 +74,20 @@ impl Player {
         self.vm.set_mouse(mouse.x.unwrap_or(x), mouse.y.unwrap_or(y), mouse.down.unwrap_or(down));
     }
 
-    /// Runs one frame.
-    pub fn step(&mut self) {
-        self.vm.begin_frame();
+    /// Runs one frame, or the rest of one. Returns false if the VM's interrupt pauses it.
+    pub fn step(&mut self) -> bool {
+        if !self.vm.is_mid_frame() {
+            self.vm.begin_frame();
+            self.apply_input();
+        }
+        let is_finished = self.vm.finish_frame();
+        while let Some(key) = self.tapped.pop_if(|_| is_finished) {
+            self.vm.set_key(key.name(), false);
+        }
+        is_finished
+    }
+
+    fn apply_input(&mut self) {
         if self.answers.front().is_some_and(|answer| self.vm.answer(answer)) {
             self.answers.rotate_left(1);
         }
@@ -89,14 +100,10 @@ impl Player {
                 self.point(mouse);
             }
         }
-        self.vm.finish_frame();
-        while let Some(key) = self.tapped.pop() {
-            self.vm.set_key(key.name(), false);
-        }
     }
 
     /// Runs up to `frames` frames, and returns how many ran. After each it calls `watch` with the count so far, and
-    /// stops if that gives true or fails.
+    /// stops if that gives true or fails. It also stops if the VM is interrupted.
     ///
     /// `until_idle` stops when no script is running and no input is to come. A hat that watches the timer or a sensor
     /// needs a frame to start, so that is first tested after the second frame.
@@ -107,7 +114,9 @@ impl Player {
         mut watch: impl FnMut(&mut Vm, u64) -> Result<bool, E>,
     ) -> Result<u64, E> {
         for count in 1..=frames {
-            self.step();
+            if !self.step() {
+                return Ok(count - 1);
+            }
             if watch(&mut self.vm, count)?
                 || (until_idle && count >= 2 && self.timeline.is_empty() && self.vm.thread_count() == 0)
             {
