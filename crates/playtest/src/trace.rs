@@ -61,19 +61,27 @@ fn list(list: ListView) -> Value {
 
 /// 32-bit FNV-1a over the items' lines. Numbers are rounded, so that the last digits of a sine do not matter.
 fn hash(items: impl IntoIterator<Item = Scalar>) -> u32 {
-    let rounded = |number: f64| number_to_string((number * 1024.0 + 0.5).floor());
-    items.into_iter().fold(0x811C_9DC5, |hash, item| {
-        let line = match item {
-            Scalar::Number(number) if number.is_finite() => rounded(number),
-            Scalar::Text(text) => match parse_number(&text) {
-                number if number.is_finite() && number_to_string(number) == text => rounded(number),
-                _ if text.is_ascii() => text,
-                _ => String::from_utf16_lossy(&text::to_utf16(&text)),
-            },
-            other => other.to_string(),
-        };
-        line.bytes().chain([b'\n']).fold(hash, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
+    items.into_iter().fold(0x811C_9DC5, |hash, item| match item {
+        Scalar::Number(number) if number.is_finite() => hash_number(hash, number),
+        Scalar::Text(text) => match parse_number(&text) {
+            number if number.is_finite() && number_to_string(number) == text => hash_number(hash, number),
+            _ if text.is_ascii() => hash_line(hash, &text),
+            _ => hash_line(hash, &String::from_utf16_lossy(&text::to_utf16(&text))),
+        },
+        other => hash_line(hash, &other.to_string()),
     })
+}
+
+fn hash_number(hash: u32, number: f64) -> u32 {
+    match (number * 1024.0 + 0.5).floor() {
+        // Lists can have 200,000 items and are hashed every frame, so the common case allocates nothing.
+        whole if whole.abs() < 1e15 => hash_line(hash, itoa::Buffer::new().format(whole as i64)),
+        whole => hash_line(hash, &number_to_string(whole)),
+    }
+}
+
+fn hash_line(hash: u32, line: &str) -> u32 {
+    line.bytes().chain([b'\n']).fold(hash, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
 }
 
 /// Writes half a surrogate pair as JavaScript does, as an escape.
