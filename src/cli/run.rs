@@ -62,6 +62,8 @@ pub fn execute(args: Args) -> Result<ExitCode> {
         eprintln!("warning: {warning}");
     }
     player.vm.set_event_limit(args.max_events);
+    // A project may use `say` as its printed output, where a repeated line counts.
+    player.vm.log_repeated_speech(args.json);
     player.start(&scenario);
 
     let mut recorder = Recorder::new(&args, &scenario)?;

@@ -79,3 +79,13 @@ fn bad_input_fails_with_its_cause() {
     assert_has(&sandbox.run(&["run", "p.json", "--trace", "./p.json"]).unwrap_err(), "is an input");
     assert_eq!(fs::read_to_string(sandbox.path("p.json")).unwrap(), probe_with_items(0));
 }
+
+#[test]
+fn json_has_each_say_even_if_it_repeats() {
+    let sandbox = Sandbox::new();
+    let mut project: Value = probe_with_items(0).parse().unwrap();
+    project["targets"][1]["blocks"]["turn"] = json!({"opcode": "looks_say", "inputs": {"MESSAGE": [1, [10, "hi"]]}});
+    sandbox.write("p.json", project.to_string());
+    let report = report(&sandbox, &["p.json", "--until-idle"]);
+    assert_eq!(report["events"].as_array().unwrap().iter().filter(|event| event["type"] == "say").count(), 20);
+}

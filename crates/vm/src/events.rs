@@ -55,11 +55,12 @@ pub(crate) struct Log {
     limit: usize,
     dropped: u64,
     errors: Vec<String>,
+    pub keeps_repeated_speech: bool,
 }
 
 impl Default for Log {
     fn default() -> Log {
-        Log { events: VecDeque::new(), limit: 1000, dropped: 0, errors: Vec::new() }
+        Log { events: VecDeque::new(), limit: 1000, dropped: 0, errors: Vec::new(), keeps_repeated_speech: false }
     }
 }
 
@@ -95,6 +96,11 @@ impl Vm {
     /// How many of the newest events are kept: 1,000 at first.
     pub fn set_event_limit(&mut self, limit: usize) {
         self.log.limit = limit;
+    }
+
+    /// Whether saying what the bubble already holds is an event. At first it is not.
+    pub fn log_repeated_speech(&mut self, on: bool) {
+        self.log.keeps_repeated_speech = on;
     }
 
     /// The run-time errors since the green flag.

@@ -81,7 +81,7 @@ impl Vm {
 
     pub(super) fn set_bubble(&mut self, target: u32, kind: BubbleKind, text: String) {
         let old = &self.targets[target].bubble;
-        if old.text != text || (old.kind != kind && !text.is_empty()) {
+        if old.text != text || (!text.is_empty() && (old.kind != kind || self.log.keeps_repeated_speech)) {
             self.record(EventKind::Bubble {
                 sprite: Arc::clone(&self.sprite_of(target).name),
                 kind,
