@@ -63,13 +63,19 @@ fn list(list: ListView) -> Value {
 fn hash(items: impl IntoIterator<Item = Scalar>) -> u32 {
     items.into_iter().fold(0x811C_9DC5, |hash, item| match item {
         Scalar::Number(number) if number.is_finite() => hash_number(hash, number),
-        Scalar::Text(text) => match parse_number(&text) {
-            number if number.is_finite() && number_to_string(number) == text => hash_number(hash, number),
-            _ if text.is_ascii() => hash_line(hash, &text),
-            _ => hash_line(hash, &String::from_utf16_lossy(&text::to_utf16(&text))),
+        Scalar::Text(text) => match printed_number(&text) {
+            Some(number) => hash_number(hash, number),
+            None if text.is_ascii() => hash_line(hash, &text),
+            None => hash_line(hash, &String::from_utf16_lossy(&text::to_utf16(&text))),
         },
         other => hash_line(hash, &other.to_string()),
     })
+}
+
+/// The finite number that Scratch prints as exactly this text.
+fn printed_number(text: &str) -> Option<f64> {
+    let number = text.starts_with(|c: char| c == '-' || c.is_ascii_digit()).then(|| parse_number(text))?;
+    (number.is_finite() && number_to_string(number) == text).then_some(number)
 }
 
 fn hash_number(hash: u32, number: f64) -> u32 {
