@@ -22,9 +22,8 @@ pub const REGISTER_ARGUMENTS: usize = 4;
 /// How far past its own frame a function may put the frames of the calls that it inlines.
 pub const INLINE_SLOTS: u32 = 128;
 
-/// Runs from a position in one version of a function. Returns the fuel that is left if the function returned, and
-/// otherwise the bitwise complement of an [`Exit`], with the position, frame and fuel stored in the registers.
-pub type Code = unsafe extern "C" fn(*mut Vm, frame: *mut Value, fuel: u64, pc: u32, f64, f64, f64, f64) -> i64;
+/// Runs one version of a function from `pc`. Unless it returns, it leaves its position and frame in the registers.
+pub type Code = unsafe extern "C" fn(*mut Vm, frame: *mut Value, pc: u32, f64, f64, f64, f64) -> Exit;
 
 /// Why a tier handed control back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,19 +45,6 @@ pub enum Exit {
     Surprised,
     /// Likewise, because the function's frames would pass the stack limit.
     Stack,
-}
-
-impl Exit {
-    pub(crate) const ALL: [Exit; 8] = [
-        Exit::Returned,
-        Exit::Yield,
-        Exit::Signal,
-        Exit::Fuel,
-        Exit::Transfer,
-        Exit::Interpret,
-        Exit::Surprised,
-        Exit::Stack,
-    ];
 }
 
 /// What a block asks of its thread. Machine code only tests it for 0.

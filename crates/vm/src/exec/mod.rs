@@ -11,7 +11,7 @@ pub(crate) use tiering::{NativeCode, Tiering};
 use crate::Vm;
 use crate::bytecode::{Function, Instruction, Position, RESULT_SLOT, Space};
 use crate::limits::{STACK_SLOTS, TEXT_LENGTH};
-use crate::native::{Exit, INLINE_SLOTS, PANIC, REGISTER_ARGUMENTS, Signal};
+use crate::native::{Exit, INLINE_SLOTS, REGISTER_ARGUMENTS, Signal};
 use crate::program::{Program, STAGE};
 use crate::resources::Poll;
 use crate::threads::{Status, ThreadId, Wait};
@@ -181,7 +181,7 @@ impl Vm {
             Signal::TextTooLong => {
                 return Some(self.fail(program, at, &format!("it made a text of over {TEXT_LENGTH} characters")));
             }
-            Signal::Panic => std::panic::resume_unwind(PANIC.take().expect("the signal comes with its panic")),
+            Signal::Panic => unreachable!("a panic is resumed as soon as machine code returns"),
         };
         Some(Turn::Ended(status))
     }

@@ -57,7 +57,10 @@ pub fn delete(vm: &mut Vm, list: Value, index: Value, _: Value) -> Value {
         vm.list_mut(list).clear();
     } else if let Some(index) = vm.list_index(index, len) {
         vm.list_mut(list).remove(index);
-        vm.spend(index.min(len - 1 - index) / 32);
+        // Machine code deletes the last item itself, so that must not count.
+        if index + 1 < len {
+            vm.spend(index.min(len - index) / 32);
+        }
     }
     Value::ZERO
 }

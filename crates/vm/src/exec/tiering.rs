@@ -8,7 +8,7 @@ use super::Cursor;
 use crate::Vm;
 use crate::bytecode::{FIRST_ARGUMENT, Position, Space};
 use crate::limits::STACK_SLOTS;
-use crate::native::{Code, Compiler, Exit, REGISTER_ARGUMENTS, Unit};
+use crate::native::{Code, Compiler, Exit, PANIC, REGISTER_ARGUMENTS, Signal, Unit};
 use crate::program::Program;
 use crate::threads::ThreadId;
 use crate::value::Value;
@@ -91,15 +91,14 @@ impl Vm {
         self.registers.stack_limit = bottom.wrapping_add(limit);
         // SAFETY: `take_turn` set the other registers, and the code checks its frames against `stack_limit`. No block
         // resizes the running thread's stack, or the variables and lists of the stage or of a target that goes on.
-        let result = unsafe { code(self, bottom.wrapping_add(cursor.frame), fuel, cursor.position.pc(), a, b, c, d) };
-        let exit = if result >= 0 {
-            self.registers.fuel = result as u64;
-            Exit::Returned
-        } else {
+        let exit = unsafe { code(self, bottom.wrapping_add(cursor.frame), cursor.position.pc(), a, b, c, d) };
+        if exit != Exit::Returned {
             let frame = (self.registers.spaces[Space::Slot as usize].addr() - bottom.addr()) / size_of::<Value>();
             *cursor = Cursor { position: self.registers.position, frame };
-            Exit::ALL[!result as usize]
-        };
+        }
+        if self.registers.signal == Signal::Panic {
+            std::panic::resume_unwind(PANIC.take().expect("the signal comes with its panic"));
+        }
         self.tiering.fuel_burnt_natively += fuel - self.registers.fuel;
         exit
     }

@@ -62,8 +62,7 @@ impl Texts {
     #[inline]
     fn equality_key(&mut self, value: Value) -> u64 {
         let bits = value.as_text().map_or(value.bits(), |handle| self.key(handle));
-        let is_text_packed = value.as_text().is_some() && key::is_packed(bits);
-        if is_text_packed || f64::from_bits(bits).is_finite() { bits } else { key::OTHER }
+        if key::is_packed(bits) || f64::from_bits(bits).is_finite() { bits } else { key::OTHER }
     }
 
     #[inline]

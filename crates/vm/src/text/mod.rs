@@ -27,13 +27,13 @@ pub struct Entry {
     room_after: u32,
 }
 
-/// A key is the text's number if it has one, and otherwise one of these NaN patterns.
+/// A key is the text's number if it has one, and otherwise one of these NaN patterns, which no value has.
 pub mod key {
     pub const UNKNOWN: u64 = u64::MAX;
     /// Not a number, and too long or unusual to pack.
     pub const OTHER: u64 = u64::MAX - 1;
     /// Not a number; up to seven ASCII characters follow in lower case, so equal keys mean equal text.
-    pub const PACKED: u64 = 0x7FF8 << 48;
+    pub const PACKED: u64 = 0x7FFE << 48;
     pub const PACKED_BITS: u32 = 49;
 
     pub fn is_packed(key: u64) -> bool {

@@ -1,0 +1,236 @@
+//! Operands, and the bets that make them fast.
+//!
+//! Whatever is not a usable number is a NaN, and NaN spreads through arithmetic. So in a regular instruction a whole
+//! formula is computed on raw values and checked once, at its root.
+
+use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
+use cranelift_codegen::ir::immediates::Ieee64;
+use cranelift_codegen::ir::types::{F64, I8, I64};
+use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData, Type, Value};
+use greenflag_vm::bytecode::{BlockFn, Comparison, Node, Operand, Space};
+use greenflag_vm::native::{self, Exit, slow_paths};
+
+use crate::translator::Translator;
+
+/// A value in a register, and what is known of it.
+#[derive(Clone, Copy)]
+pub(crate) enum Typed {
+    /// A double that is not NaN.
+    Number(Value),
+    /// The result of arithmetic. In a regular instruction, NaN means that an input may not have been a number.
+    Computed(Value),
+    /// Any value, as a double.
+    Any(Value),
+    /// A condition.
+    Truth(Value),
+}
+
+impl Translator<'_> {
+    pub fn bits(&mut self, double: Value) -> Value {
+        self.ins().bitcast(I64, MemFlagsData::new(), double)
+    }
+
+    pub fn double(&mut self, bits: Value) -> Value {
+        self.ins().bitcast(F64, MemFlagsData::new(), bits)
+    }
+
+    pub fn literal(&mut self, value: native::Value) -> Value {
+        self.ins().f64const(Ieee64::with_bits(value.bits()))
+    }
+
+    pub fn constant_of(&self, operand: Operand) -> Option<native::Value> {
+        (operand.space == Space::Constant).then(|| self.current.body.function.constants[operand.index as usize])
+    }
+
+    pub fn node_of(&self, operand: Operand) -> Option<Node> {
+        (operand.space == Space::Node).then(|| self.current.body.function.nodes[operand.index as usize])
+    }
+
+    /// `fast` jumps to the block that it is given if it cannot do the job. In a regular instruction that leaves the
+    /// code, and in an irregular one it leads to `slow`.
+    pub fn attempt(
+        &mut self,
+        ty: Type,
+        fast: impl FnOnce(&mut Self, Block) -> Value,
+        slow: impl FnOnce(&mut Self) -> Value,
+    ) -> Value {
+        if self.is_irregular {
+            return self.either(ty, fast, slow);
+        }
+        let surprised = self.exit(Exit::Surprised);
+        fast(self, surprised)
+    }
+
+    /// As [`Translator::attempt`] in an irregular instruction. Neither side may read or write a cell.
+    pub fn either(
+        &mut self,
+        ty: Type,
+        fast: impl FnOnce(&mut Self, Block) -> Value,
+        slow: impl FnOnce(&mut Self) -> Value,
+    ) -> Value {
+        let (failed, done) = (self.cold_block(), self.builder.create_block());
+        let result = self.builder.append_block_param(done, ty);
+        let value = fast(self, failed);
+        self.ins().jump(done, &[value.into()]);
+        self.enter(failed);
+        let value = slow(self);
+        self.ins().jump(done, &[value.into()]);
+        self.enter(done);
+        result
+    }
+
+    pub fn slow_value(&mut self, run: BlockFn, values: &[Value]) -> Value {
+        let bits = self.call_block(run, values);
+        self.double(bits)
+    }
+
+    pub fn slow_truth(&mut self, run: BlockFn, values: &[Value]) -> Value {
+        let bits = self.call_block(run, values);
+        self.ins().icmp_imm_s(IntCC::Equal, bits, native::Value::TRUE.bits() as i64)
+    }
+
+    pub fn require_numbers(&mut self, left: Value, right: Value, otherwise: Block) {
+        let are_numbers = self.ins().fcmp(FloatCC::Ordered, left, right);
+        self.require(are_numbers, otherwise);
+    }
+
+    pub fn operand(&mut self, operand: Operand) -> Typed {
+        if let Some(constant) = self.constant_of(operand) {
+            let value = self.literal(constant);
+            return if constant.double().is_nan() { Typed::Any(value) } else { Typed::Number(value) };
+        }
+        match self.node_of(operand) {
+            Some(Node::Arithmetic(operator, left, right)) => self.arithmetic(operator, left, right),
+            Some(Node::Math(operator, number)) => self.math(operator, number),
+            Some(Node::Compare(operator, left, right)) => Typed::Truth(self.compare(operator, left, right)),
+            Some(Node::Item(list, index)) => Typed::Any(self.item(list, index)),
+            Some(Node::ListLength(list)) => {
+                let len = self.list_length(list);
+                Typed::Number(self.ins().fcvt_from_sint(F64, len))
+            }
+            Some(Node::Letter { position, text }) => Typed::Any(self.letter(position, text)),
+            Some(Node::Length(text)) => Typed::Number(self.text_length(text)),
+            None => {
+                let cell = self.current.body.cell(operand);
+                let value = self.read(cell);
+                if self.cached.is_number(cell) { Typed::Number(value) } else { Typed::Any(value) }
+            }
+        }
+    }
+
+    /// An operand as a double, and whether it is known to be a usable number. In a regular instruction the caller must
+    /// not go on with a NaN.
+    pub fn raw(&mut self, operand: Operand) -> (Value, bool) {
+        let typed = self.operand(operand);
+        self.unwrap(typed)
+    }
+
+    fn unwrap(&mut self, typed: Typed) -> (Value, bool) {
+        match typed {
+            Typed::Number(value) => (value, true),
+            Typed::Computed(value) | Typed::Any(value) => (value, false),
+            Typed::Truth(truth) => {
+                let bit = self.ins().uextend(I64, truth);
+                let bits = self.ins().iadd_imm_s(bit, native::Value::FALSE.bits() as i64);
+                (self.double(bits), false)
+            }
+        }
+    }
+
+    /// As [`Translator::raw`], but certain to be the operand's true value.
+    pub fn settled(&mut self, operand: Operand) -> (Value, bool) {
+        let typed = self.operand(operand);
+        self.settle(typed)
+    }
+
+    fn settle(&mut self, typed: Typed) -> (Value, bool) {
+        match typed {
+            Typed::Computed(value) if !self.is_irregular => (self.bet_on_number(value), true),
+            typed => self.unwrap(typed),
+        }
+    }
+
+    pub fn bet_on_number(&mut self, value: Value) -> Value {
+        let surprised = self.exit(Exit::Surprised);
+        self.require_numbers(value, value, surprised);
+        value
+    }
+
+    /// An operand in a number slot. As with [`Translator::raw`], a NaN is the caller's to catch.
+    pub fn number(&mut self, operand: Operand) -> (Value, bool) {
+        let (value, is_number) = self.raw(operand);
+        if is_number || !self.is_irregular {
+            return (value, is_number);
+        }
+        let check = |it: &mut Self, number, failed| {
+            it.require_numbers(number, number, failed);
+            number
+        };
+        let from_text = |it: &mut Self| {
+            let cached = |it: &mut Self, failed| {
+                let key = it.key(value);
+                let number = it.double(key);
+                check(it, number, failed)
+            };
+            it.either(F64, cached, |it| it.slow_value(slow_paths::number, &[value]))
+        };
+        (self.either(F64, |it, failed| check(it, value, failed), from_text), true)
+    }
+
+    pub fn checked_number(&mut self, operand: Operand) -> Value {
+        match self.number(operand) {
+            (value, true) => value,
+            (value, false) => self.bet_on_number(value),
+        }
+    }
+
+    pub fn truth(&mut self, operand: Operand) -> Value {
+        let value = match self.operand(operand) {
+            Typed::Truth(truth) => return truth,
+            typed => self.settle(typed).0,
+        };
+        let is_boolean = |it: &mut Self, failed| {
+            let bits = it.bits(value);
+            let bit = it.ins().bxor_imm_s(bits, native::Value::FALSE.bits() as i64);
+            let is_boolean = it.ins().icmp_imm_u(IntCC::UnsignedLessThan, bit, 2);
+            it.require(is_boolean, failed);
+            it.ins().ireduce(I8, bit)
+        };
+        self.attempt(I8, is_boolean, |it| it.slow_truth(slow_paths::truth, &[value]))
+    }
+
+    fn compare(&mut self, operator: Comparison, left: Operand, right: Operand) -> Value {
+        let condition = match operator {
+            Comparison::Less => FloatCC::LessThan,
+            Comparison::Equal => FloatCC::Equal,
+            Comparison::Greater => FloatCC::GreaterThan,
+        };
+        let ((a, a_is_number), (b, b_is_number)) = (self.raw(left), self.raw(right));
+        if a_is_number && b_is_number {
+            return self.ins().fcmp(condition, a, b);
+        }
+        let as_text = |it: &mut Self| match operator {
+            Comparison::Equal => it.equal_as_text(a, b),
+            _ => it.slow_truth(operator.slow_path(), &[a, b]),
+        };
+        let is_text = |operand| self.constant_of(operand).is_some_and(|constant| constant.double().is_nan());
+        if self.is_irregular && (is_text(left) || is_text(right)) {
+            return as_text(self);
+        }
+        let as_numbers = |it: &mut Self, failed| {
+            it.require_numbers(a, b, failed);
+            it.ins().fcmp(condition, a, b)
+        };
+        let truth = self.attempt(I8, as_numbers, as_text);
+        self.learn_number(left, a);
+        self.learn_number(right, b);
+        truth
+    }
+
+    /// After a bet on an operand was won.
+    pub fn learn_number(&mut self, operand: Operand, value: Value) {
+        if !self.is_irregular && !matches!(operand.space, Space::Constant | Space::Node) {
+            self.remember(self.current.body.cell(operand), value, true);
+        }
+    }
+}
