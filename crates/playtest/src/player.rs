@@ -39,7 +39,10 @@ impl Player {
     pub fn new(project: &Project, engine: Engine) -> Self {
         let program = Program::new(project, Options { turbowarp: engine.turbowarp });
         let warnings = program.warnings().to_vec();
-        let vm = Vm::new(program);
+        let mut vm = Vm::new(program);
+        if engine.jit {
+            vm.set_compiler(greenflag_jit::compiler());
+        }
         Self { vm, warnings, timeline: VecDeque::new(), answers: VecDeque::new(), tapped: Vec::new() }
     }
 
@@ -118,7 +121,7 @@ impl Player {
                 return Ok(count - 1);
             }
             if watch(&mut self.vm, count)?
-                || (until_idle && count >= 2 && self.timeline.is_empty() && self.vm.thread_count() == 0)
+                || (until_idle && count >= 2 && self.timeline.is_empty() && self.vm.is_idle())
             {
                 return Ok(count);
             }

@@ -2,6 +2,7 @@
 
 use crate::Vm;
 use crate::blocks::Bubble;
+use crate::list::List;
 use crate::program::{STAGE, Trigger};
 use crate::target::{ScriptState, Target};
 
@@ -24,7 +25,7 @@ impl Vm {
             drawable: self.scene.add_sprite(),
             pose: parent.pose,
             variables: parent.variables.clone(),
-            lists: parent.lists.clone(),
+            lists: parent.lists.iter().map(|list| List::from(list.items().to_vec())).collect(),
             scripts: parent.scripts.iter().map(|&script| ScriptState { thread: None, ..script }).collect(),
             volume: 100.0,
             sound_effects: original.sound_effects,

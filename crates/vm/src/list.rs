@@ -29,8 +29,11 @@ impl From<Vec<Value>> for List {
 }
 
 impl Clone for List {
+    /// The spare room comes along, so that a snapshot's memory goes on growing exactly as the original's would.
     fn clone(&self) -> List {
-        List::from(self.items().to_vec())
+        let mut list = List { buffer: self.buffer.clone(), ..*self };
+        list.start_at(self.start);
+        list
     }
 }
 

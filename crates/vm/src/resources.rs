@@ -7,7 +7,6 @@ use crate::limits::{MEMORY, WARP_BUDGET};
 use crate::list::List;
 use crate::native::Signal;
 use crate::target::Target;
-use crate::value::Value;
 
 /// The work between two looks at the budget, the memory and the interrupt.
 const SLICE: u64 = 1 << 14;
@@ -163,13 +162,13 @@ impl Vm {
         self.resources.effort += self.texts.allocated() as u64 / 64;
         let in_targets = (self.targets.iter())
             .flat_map(|target| target.lists.iter().map(List::items).chain([target.variables.as_slice()]));
-        let others: Vec<Value> = vec![self.questions.answer];
-        self.texts.collect(in_targets.chain(self.threads.stacks()).chain([others.as_slice()]));
+        let answer = std::slice::from_ref(&self.questions.answer);
+        self.texts.collect(in_targets.chain(self.threads.stacks(&self.program)).chain([answer]));
     }
 
     /// The bytes of text, variables, lists and calls.
     pub fn bytes_in_use(&self) -> usize {
         let targets: usize = self.targets.iter().map(Target::bytes_in_use).sum();
-        targets + self.texts.bytes_in_use() + self.threads.stacks().map(size_of_val).sum::<usize>()
+        targets + self.texts.bytes_in_use() + self.threads.stacks(&self.program).map(size_of_val).sum::<usize>()
     }
 }

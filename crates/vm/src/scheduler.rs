@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::Vm;
 use crate::events::EventKind;
-use crate::exec::Turn;
+use crate::exec::{Cursor, Turn};
 use crate::program::{Program, Trigger};
 use crate::threads::{Status, ThreadId};
 
@@ -31,6 +31,8 @@ pub(crate) struct Step {
     /// Whether it has met a finished thread. If not, those that were stopped behind it stay in the list for now.
     has_finished: bool,
     pub has_stopped_threads: bool,
+    /// Where the running thread was when its turn began.
+    pub turn_start: Cursor,
     pub redraw: bool,
     /// A warp budget was spent, which in Scratch takes longer than a frame has.
     pub is_overdue: bool,
@@ -47,6 +49,7 @@ impl Default for Step {
             has_active: false,
             has_finished: false,
             has_stopped_threads: false,
+            turn_start: Cursor::default(),
             redraw: false,
             is_overdue: false,
             is_running: false,
@@ -176,10 +179,11 @@ impl Vm {
 
     /// Returns false if it is interrupted.
     fn finish_pass(&mut self, program: &Program) -> bool {
-        if let Some(id) = self.threads.running
-            && !self.run_turn(program, id)
-        {
-            return false;
+        if let Some(id) = self.threads.running {
+            let turn = self.resume_turn(program, id);
+            if !self.conclude(id, turn) {
+                return false;
+            }
         }
         while let Some(&id) = self.threads.orphans.as_ref().unwrap_or(&self.threads.list).get(self.step.next) {
             self.step.next += 1;
@@ -191,8 +195,8 @@ impl Vm {
                 Status::Running if thread.is_asleep && thread.wake_at > self.clock.now => self.step.has_active = true,
                 Status::Running | Status::YieldedTick => {
                     self.threads.running = Some(id);
-                    self.begin_budget();
-                    if !self.run_turn(program, id) {
+                    let turn = self.take_turn(program, id);
+                    if !self.conclude(id, turn) {
                         return false;
                     }
                 }
@@ -205,12 +209,10 @@ impl Vm {
         true
     }
 
+    /// Returns false if the turn is not over.
     #[inline]
-    fn run_turn(&mut self, program: &Program, id: ThreadId) -> bool {
-        let status = match self.take_turn(program, id) {
-            Turn::Interrupted => return false,
-            Turn::Ended(status) => status,
-        };
+    fn conclude(&mut self, id: ThreadId, turn: Turn) -> bool {
+        let Turn::Ended(status) = turn else { return false };
         if std::mem::replace(&mut self.threads[id].status, status) != status {
             self.note_change();
         }

@@ -7,7 +7,8 @@ use crate::Vm;
 use crate::blocks::Glide;
 use crate::bytecode::Position;
 use crate::events::EventKind;
-use crate::program::{ListenersId, Trigger};
+use crate::exec::Cursor;
+use crate::program::{ListenersId, Program, Trigger};
 use crate::value::Value;
 
 /// An index that is reused once its thread has left the list.
@@ -51,9 +52,7 @@ pub(crate) struct Thread {
     pub target: u32,
     /// Among its sprite's scripts. `None` for blocks that are not under a hat.
     pub script: Option<u32>,
-    pub position: Position,
-    /// Where the innermost call's frame starts in `stack`.
-    pub frame: usize,
+    pub cursor: Cursor,
     pub stack: Vec<Value>,
     pub wait: Wait,
     pub wake_at: f64,
@@ -62,6 +61,21 @@ pub(crate) struct Thread {
     pub awaited: Vec<Ticket>,
     /// 0 while it is not in the list.
     serial: u64,
+}
+
+impl Thread {
+    fn stack_top(&self, program: &Program) -> usize {
+        self.cursor.frame + program.functions[self.cursor.position.function() as usize].frame_size as usize
+    }
+
+    #[cold]
+    pub fn trim_stack(&mut self, program: &Program) {
+        let top = self.stack_top(program);
+        if top * 4 < self.stack.len() {
+            self.stack.truncate(top * 2);
+            self.stack.shrink_to_fit();
+        }
+    }
 }
 
 #[derive(Clone, Default)]
@@ -94,13 +108,13 @@ impl Threads {
     fn reset(&mut self, id: ThreadId, target: u32, script: Option<u32>, function: u32) {
         let thread = &mut self[id];
         (thread.status, thread.target, thread.script) = (Status::Running, target, script);
-        (thread.position, thread.frame) = (Position::new(function, 0, false), 0);
+        thread.cursor = Cursor { position: Position::new(function, 0, false), frame: 0 };
         (thread.wait, thread.is_asleep) = (Wait::None, false);
     }
 
     pub fn release(&mut self, id: ThreadId) {
         let thread = &mut self[id];
-        thread.serial = 0;
+        (thread.serial, thread.status) = (0, Status::Done);
         if thread.stack.len() > 1024 {
             thread.stack = Vec::new();
         }
@@ -126,8 +140,10 @@ impl Threads {
         (ticket.serial != 0 && self[ticket.id].serial == ticket.serial).then_some(ticket.id)
     }
 
-    pub fn stacks(&self) -> impl Iterator<Item = &[Value]> {
-        self.slots.iter().map(|thread| thread.stack.as_slice())
+    /// The part of each stack that is in use, which unlike its size is the same in both tiers.
+    pub fn stacks<'a>(&'a self, program: &'a Program) -> impl Iterator<Item = &'a [Value]> {
+        let unfinished = self.slots.iter().filter(|thread| thread.status != Status::Done);
+        unfinished.map(|thread| &thread.stack[..thread.stack_top(program).min(thread.stack.len())])
     }
 }
 

@@ -62,16 +62,16 @@ impl Vm {
             let Some(id) = self.threads.listed(ticket).filter(|&id| self.threads[id].status == Status::Promised) else {
                 continue;
             };
-            let Cursor { position, frame } = self.find_next_block(&self.program, id);
+            let cursor = self.find_next_block(&self.program, id);
             let thread = &mut self.threads[id];
-            (thread.status, thread.position, thread.frame) = (Status::Running, position, frame);
+            (thread.status, thread.cursor) = (Status::Running, cursor);
         }
     }
 
     /// Scratch moves a thread on to its next block when a promise is resolved, with two side effects: a loop that the
     /// block ended does not yield, and a warp block that it was at the top level of goes on in its caller's mode.
     fn find_next_block(&self, program: &Program, id: ThreadId) -> Cursor {
-        let mut cursor = Cursor { position: self.threads[id].position, frame: self.threads[id].frame };
+        let mut cursor = self.threads[id].cursor;
         let promised = instruction_at(program, cursor.position.at(cursor.position.pc() - 1));
         if matches!(promised, Instruction::Block { result: Some(_), .. }) {
             return cursor;

@@ -17,15 +17,19 @@ use crate::resources::Poll;
 use crate::threads::{Status, ThreadId, Wait};
 use crate::value::Value;
 
+/// A stack with more slots than this gives back what it no longer uses.
+const LARGE_STACK: usize = 1 << 14;
+
 pub(crate) enum Turn {
     Ended(Status),
     Interrupted,
 }
 
 /// Where a thread is.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct Cursor {
     pub position: Position,
+    /// Where the innermost call's frame starts in the thread's stack.
     pub frame: usize,
 }
 
@@ -34,21 +38,38 @@ impl Vm {
     #[inline]
     pub(crate) fn take_turn(&mut self, program: &Program, id: ThreadId) -> Turn {
         let thread = &mut self.threads[id];
-        let start = Cursor { position: thread.position, frame: thread.frame };
-        let target = thread.target;
         thread.is_asleep = false;
-        self.threads.running_target = target;
+        self.step.turn_start = thread.cursor;
+        self.threads.running_target = thread.target;
+        self.begin_budget();
+        let is_empty = self.registers.fuel == 0;
+        if is_empty {
+            self.refuel();
+        }
+        self.registers.fuel -= 1;
+        if is_empty && let Some(turn) = self.poll_in_turn(program, self.step.turn_start) {
+            return turn;
+        }
+        self.resume_turn(program, id)
+    }
+
+    /// Goes on with a turn, as if nothing had interrupted it.
+    #[inline]
+    pub(crate) fn resume_turn(&mut self, program: &Program, id: ThreadId) -> Turn {
         self.registers.signal = Signal::None;
-        for (space, owner) in [STAGE, target].into_iter().enumerate() {
+        for (space, owner) in [STAGE, self.threads.running_target].into_iter().enumerate() {
             self.registers.spaces[Space::Global as usize + space] = self.targets[owner].variables.as_mut_ptr();
             self.registers.lists[space] = self.targets[owner].lists.as_mut_ptr();
         }
-
-        let mut cursor = start;
+        let mut cursor = self.threads[id].cursor;
         let turn = self.run_thread(program, id, &mut cursor);
         let thread = &mut self.threads[id];
-        (thread.position, thread.frame) = (cursor.position, cursor.frame);
-        if cursor != start || start.position.is_warp() {
+        thread.cursor = cursor;
+        if thread.stack.len() > LARGE_STACK {
+            thread.trim_stack(program);
+        }
+        let start = self.step.turn_start;
+        if matches!(turn, Turn::Ended(_)) && (cursor != start || start.position.is_warp()) {
             self.note_change();
         }
         turn
@@ -56,12 +77,6 @@ impl Vm {
 
     #[inline]
     fn run_thread(&mut self, program: &Program, id: ThreadId, cursor: &mut Cursor) -> Turn {
-        if self.registers.fuel == 0
-            && let Some(turn) = self.out_of_fuel(program, *cursor)
-        {
-            return turn;
-        }
-        self.registers.fuel -= 1;
         let mut exit = Exit::Transfer;
         loop {
             let function = &program.functions[cursor.position.function() as usize];
@@ -81,7 +96,7 @@ impl Vm {
                 Exit::Returned => {
                     *cursor = self.after_call(program, id, cursor.frame);
                     // The same position could be reached again with other arguments.
-                    self.registers.changed |= u64::from(cursor.frame < self.threads[id].frame);
+                    self.registers.changed |= u64::from(cursor.frame < self.step.turn_start.frame);
                     exit = Exit::Transfer;
                     continue;
                 }
@@ -106,7 +121,6 @@ impl Vm {
     pub(crate) fn evaluate(&mut self, program: &Program, target: u32, function: u32) -> Option<Value> {
         let id = self.threads.create(target, None, function);
         let interrupted = (self.threads.running.replace(id), self.take_interrupt());
-        self.begin_budget();
         let turn = self.take_turn(program, id);
         self.threads.running = interrupted.0;
         self.set_interrupt(interrupted.1);
@@ -125,8 +139,6 @@ impl Vm {
         let (before, wanted) = (stack.len(), end + REGISTER_ARGUMENTS + extra);
         if wanted > before {
             stack.resize(wanted.max((before * 2).min(STACK_SLOTS)), Value::ZERO);
-            let grown = size_of_val(&stack[before..]);
-            self.note_growth_quietly(grown);
         }
         None
     }
@@ -142,6 +154,8 @@ impl Vm {
     }
 
     fn poll_in_turn(&mut self, program: &Program, cursor: Cursor) -> Option<Turn> {
+        self.thread().cursor = cursor;
+        self.note_growth_quietly(cursor.frame * size_of::<Value>());
         match self.poll() {
             Poll::GoOn => None,
             Poll::Interrupted => Some(Turn::Interrupted),
