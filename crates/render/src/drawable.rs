@@ -6,8 +6,7 @@ use crate::costume::{CostumeId, Costumes, Detail};
 use crate::effects::{Effect, Effects};
 use crate::geometry::{Area, Quad, Rect, Shape, floor, single};
 use crate::mask::Silhouette;
-use crate::paint::{Layer, Source};
-use crate::texture::Texture;
+use crate::paint::{Layer, Source, Surface};
 
 /// Scratch traces an outline when asked for tight bounds, and keeps it until the costume, the visibility or a
 /// distorting effect is set. While it has one, it also narrows collision tests to it.
@@ -204,24 +203,24 @@ impl Drawable {
         })
     }
 
-    pub fn draw(&mut self, costumes: &Costumes, target: &mut Texture, stage: Area) {
-        if let Some(area) = self.quad(costumes).bounds().snapped().intersection(stage) {
-            self.draw_within(area, costumes, target, stage);
+    pub fn draw(&mut self, costumes: &Costumes, target: &mut Surface) {
+        if let Some(area) = self.quad(costumes).bounds().snapped().intersection(target.stage) {
+            self.draw_within(area, costumes, target);
         }
     }
 
     /// Unlike a sprite on the stage, its stamp is cut off at the outline's bounds.
-    pub fn stamp(&mut self, costumes: &Costumes, target: &mut Texture, stage: Area) {
-        if let Some(area) = self.area_on(stage, costumes) {
-            self.draw_within(area, costumes, target, stage);
+    pub fn stamp(&mut self, costumes: &Costumes, target: &mut Surface) {
+        if let Some(area) = self.area_on(target.stage, costumes) {
+            self.draw_within(area, costumes, target);
         }
     }
 
-    fn draw_within(&mut self, area: Area, costumes: &Costumes, target: &mut Texture, stage: Area) {
+    fn draw_within(&mut self, area: Area, costumes: &Costumes, target: &mut Surface) {
         if self.effects.opacity() > 0.0
             && let Some(layer) = self.layer(costumes, self.detail())
         {
-            layer.draw(target, stage, area);
+            layer.draw(target, area);
         }
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::costume::Costumes;
 use crate::drawable::Drawable;
 use crate::geometry::{Area, floor};
+use crate::paint::Surface;
 use crate::texture::{Pixel, Texture, exact_over};
 
 /// The queue is drawn when it holds about this many bytes.
@@ -81,7 +82,7 @@ impl PenLayer {
             for mark in self.batches.iter().flat_map(|batch| batch.iter()).chain(&self.newest) {
                 match mark {
                     Mark::Line(line) => line.draw(target, stage),
-                    Mark::Stamp(drawable) => drawable.clone().stamp(costumes, target, stage),
+                    Mark::Stamp(drawable) => drawable.clone().stamp(costumes, &mut Surface::pen_layer(target, stage)),
                 }
             }
             self.batches.clear();

@@ -12,7 +12,7 @@ use crate::drawable::Drawable;
 use crate::effects::{Effect, Effects};
 use crate::geometry::{Area, Shape};
 use crate::output::Image;
-use crate::paint::{Layer, Source};
+use crate::paint::{Layer, Source, Surface};
 use crate::pen::{Pen, PenLayer};
 use crate::texture::Texture;
 
@@ -273,31 +273,31 @@ impl Scene {
 
     /// A picture of the stage with its pen marks, sprites and bubbles. Taking one changes no later answer.
     pub fn render(&mut self) -> Image {
-        let mut target = self.blank_stage(255);
+        let mut pixels = self.blank_stage(255);
+        let mut target = Surface::screen(&mut pixels, self.stage);
         for id in self.backdrops.clone() {
             self.draw(id, &mut target);
         }
         if let Some(marks) = self.pen_marks() {
-            marks.draw(&mut target, self.stage, self.stage);
+            marks.draw(&mut target, self.stage);
         }
         for item in self.items.clone() {
             match item {
                 Item::Sprite(id) => self.draw(id, &mut target),
                 Item::BubbleOf(owner) => {
                     if let Some(bubble) = self.bubble_layer(owner) {
-                        bubble.draw(&mut target, self.stage, self.stage);
+                        bubble.draw(&mut target, self.stage);
                     }
                 }
             }
         }
-        Image::from_texture(target)
+        Image::from_texture(pixels)
     }
 
-    fn draw(&mut self, id: DrawableId, target: &mut Texture) {
-        let stage = self.stage;
+    fn draw(&mut self, id: DrawableId, target: &mut Surface) {
         let (drawable, costumes) = self.with_costumes(id);
         if drawable.is_visible() {
-            drawable.draw(costumes, target, stage);
+            drawable.draw(costumes, target);
         }
     }
 

@@ -27,7 +27,16 @@ impl Tones {
         let mut previous = texture.row(top)[left];
         let mut tones = Tones::of(previous);
         for y in top..=bottom {
-            for &pixel in &texture.row(y)[left..=right] {
+            let row = &texture.row(y)[left..=right];
+            // Most rows repeat one colour, which vector instructions tell at once.
+            if row
+                .iter()
+                .fold(0, |changes, &pixel| changes | (u32::from_le_bytes(pixel) ^ u32::from_le_bytes(previous)))
+                == 0
+            {
+                continue;
+            }
+            for &pixel in row {
                 if pixel != previous {
                     (previous, tones) = (pixel, tones.with(Tones::of(pixel)));
                 }

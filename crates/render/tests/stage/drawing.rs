@@ -18,6 +18,17 @@ fn costumes_turn_and_mirror() {
 }
 
 #[test]
+fn a_pixel_centred_on_an_edge_goes_to_one_side() {
+    let (mut scene, [sprite]) = stage([png(5, 5, &[RED; 25])]);
+    scene.pen_stamp(sprite);
+    let stamp = scene.pen_layer();
+    scene.pen_clear();
+    let screen = scene.render();
+    assert_eq!([(-3, 0), (2, 0), (0, 3), (0, -2)].map(|(x, y)| at(&screen, x, y) == RED), [true, false, false, true]);
+    assert_eq!([(-3, 0), (2, 0), (0, 3), (0, -2)].map(|(x, y)| at(&stamp, x, y) == RED), [true, false, true, false]);
+}
+
+#[test]
 fn color_brightness_and_ghost_recolour() {
     let with = |effect, value| {
         let (mut scene, [sprite]) = stage([square(10, "red")]);
