@@ -89,13 +89,7 @@ impl Detail {
 /// A costume's pixels at one detail.
 pub(crate) struct Raster {
     pub texture: Texture,
-    tones: OnceLock<ToneMap>,
-}
-
-impl Raster {
-    pub fn tones(&self) -> &ToneMap {
-        self.tones.get_or_init(|| ToneMap::of(&self.texture))
-    }
+    pub tones: ToneMap,
 }
 
 pub(crate) struct Costume {
@@ -201,7 +195,7 @@ impl Costume {
                     vector::broken([0.0, 0.0, side, side], 2.0 * art.size[0] / side)?
                 }
             };
-            Some(Raster { texture, tones: OnceLock::new() })
+            Some(Raster { tones: ToneMap::new(&texture), texture })
         })
     }
 

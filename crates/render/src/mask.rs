@@ -39,7 +39,7 @@ impl Mask {
     }
 
     /// Whether the costume is solid at these texture coordinates. A smooth test takes in the next column and row.
-    #[inline]
+    #[inline(always)]
     pub fn is_solid(&self, at: [f64; 2], smooth: bool) -> bool {
         let [x, y] = self.pixel_at(at);
         self.is_set(x, y) || smooth && (self.is_set(x + 1, y) || self.is_set(x, y + 1) || self.is_set(x + 1, y + 1))

@@ -99,7 +99,7 @@ impl Layer {
         let first = [index(u[0], texture.width, -1.0), index(v[0], texture.height, -1.0)];
         let last = [index(u[1], texture.width, 0.51), index(v[1], texture.height, 0.51)];
         let mut tones = match &self.source {
-            Source::Costume(raster) => raster.tones().within(first, last),
+            Source::Costume(raster) => raster.tones.within(texture, first, last),
             Source::Passing(texture) => Tones::scan(texture, first, last),
         };
         if self.effects.tints() && !tones.is_clear() {

@@ -3,42 +3,45 @@
 //! Blending only ever averages colours. So whatever a stack of layers shows lies, channel by channel, between the
 //! least and the greatest of the colours in those layers.
 
+use std::sync::OnceLock;
+
 use crate::texture::{Pixel, Texture, straight};
 
-/// The least and greatest straight colour of the visible pixels, and in the fourth place, the alpha of all pixels.
+/// The range of the straight colours of the visible pixels, and of the alpha of all pixels.
+///
+/// It holds the greatest red, green, blue and alpha, and then the least ones negated, so that merging two ranges is a
+/// single vector instruction.
 #[derive(Copy, Clone)]
-pub(crate) struct Tones {
-    least: [u8; 4],
-    greatest: [u8; 4],
-}
+pub(crate) struct Tones([i16; 8]);
+
+const ALPHA: usize = 3;
 
 impl Tones {
-    pub const NONE: Tones = Tones { least: [255; 4], greatest: [0; 4] };
-    pub const ANY: Tones = Tones { least: [0; 4], greatest: [255; 4] };
+    pub const NONE: Tones = Tones([0, 0, 0, 0, -255, -255, -255, -255]);
+    pub const ANY: Tones = Tones([255, 255, 255, 255, 0, 0, 0, 0]);
 
     #[inline]
     pub fn of(pixel: Pixel) -> Tones {
-        let color = straight(pixel);
-        Tones { least: if pixel[3] == 0 { [255, 255, 255, 0] } else { color }, greatest: color }
+        if pixel[ALPHA] == 0 {
+            return Tones::NONE.see_through();
+        }
+        let [red, green, blue, alpha] = straight(pixel).map(i16::from);
+        Tones([red, green, blue, alpha, -red, -green, -blue, -alpha])
     }
 
     /// Reads every pixel between two corners, both included.
     pub fn scan(texture: &Texture, [left, top]: [usize; 2], [right, bottom]: [usize; 2]) -> Tones {
-        let mut previous = texture.row(top)[left];
-        let mut tones = Tones::of(previous);
+        let mut previous = u32::from_le_bytes(texture.row(top)[left]);
+        let mut tones = Tones::of(previous.to_le_bytes());
         for y in top..=bottom {
-            let row = &texture.row(y)[left..=right];
+            let row = texture.row(y)[left..=right].iter().map(|&pixel| u32::from_le_bytes(pixel));
             // Most rows repeat one colour, which vector instructions tell at once.
-            if row
-                .iter()
-                .fold(0, |changes, &pixel| changes | (u32::from_le_bytes(pixel) ^ u32::from_le_bytes(previous)))
-                == 0
-            {
+            if row.clone().fold(0, |changes, pixel| changes | (pixel ^ previous)) == 0 {
                 continue;
             }
-            for &pixel in row {
+            for pixel in row {
                 if pixel != previous {
-                    (previous, tones) = (pixel, tones.with(Tones::of(pixel)));
+                    (previous, tones) = (pixel, tones.with(Tones::of(pixel.to_le_bytes())));
                 }
             }
         }
@@ -47,67 +50,66 @@ impl Tones {
 
     #[inline]
     pub fn with(self, other: Tones) -> Tones {
-        Tones {
-            least: std::array::from_fn(|channel| self.least[channel].min(other.least[channel])),
-            greatest: std::array::from_fn(|channel| self.greatest[channel].max(other.greatest[channel])),
-        }
+        Tones(std::array::from_fn(|index| self.0[index].max(other.0[index])))
+    }
+
+    fn greatest(self, channel: usize) -> i16 {
+        self.0[channel]
+    }
+
+    fn least(self, channel: usize) -> i16 {
+        -self.0[4 + channel]
     }
 
     pub fn is_clear(self) -> bool {
-        self.greatest[3] == 0
+        self.greatest(ALPHA) == 0
     }
 
     pub fn is_opaque(self) -> bool {
-        self.least[3] == 255
+        self.least(ALPHA) == 255
     }
 
     /// The same colours, where what lies below may show through.
     pub fn see_through(mut self) -> Tones {
-        self.least[3] = 0;
+        self.0[4 + ALPHA] = 0;
         self
     }
 
     /// The one opaque colour that these tones consist of, if they do.
     pub fn flat_color(self) -> Option<Pixel> {
-        (self.is_opaque() && self.least == self.greatest).then_some(self.least)
+        let is_flat = self.is_opaque() && (0..3).all(|channel| self.least(channel) == self.greatest(channel));
+        is_flat.then(|| std::array::from_fn(|channel| self.greatest(channel) as u8))
     }
 
     /// Whether a blend of these colours, off by up to `error`, can lie between `low` and `high`.
     pub fn reach(self, low: [u8; 3], high: [u8; 3], error: u8) -> bool {
         (0..3).all(|channel| {
-            self.least[channel].saturating_sub(error) <= high[channel]
-                && self.greatest[channel].saturating_add(error) >= low[channel]
+            self.least(channel) - i16::from(error) <= high[channel].into()
+                && self.greatest(channel) + i16::from(error) >= low[channel].into()
         })
     }
 }
 
-/// The tones of each square tile of a texture.
-pub(crate) struct ToneMap {
-    columns: usize,
-    tiles: Vec<Tones>,
-}
+/// The tones of each square tile of a texture, worked out a row of tiles at a time when first asked for.
+pub(crate) struct ToneMap(Box<[OnceLock<Box<[Tones]>>]>);
 
 const TILE: usize = 8;
 
 impl ToneMap {
-    pub fn of(texture: &Texture) -> ToneMap {
-        let tile = |left: usize, top: usize| {
-            Tones::scan(
-                texture,
-                [left, top],
-                [(left + TILE).min(texture.width) - 1, (top + TILE).min(texture.height) - 1],
-            )
-        };
-        let row = |top| (0..texture.width).step_by(TILE).map(move |left| tile(left, top));
-        ToneMap {
-            columns: texture.width.div_ceil(TILE),
-            tiles: (0..texture.height).step_by(TILE).flat_map(row).collect(),
-        }
+    pub fn new(texture: &Texture) -> ToneMap {
+        ToneMap((0..texture.height.div_ceil(TILE)).map(|_| OnceLock::new()).collect())
     }
 
-    /// Tones that include those of every pixel between two corners.
-    pub fn within(&self, [left, top]: [usize; 2], [right, bottom]: [usize; 2]) -> Tones {
-        let row = |y: usize| &self.tiles[y * self.columns..][left / TILE..=right / TILE];
-        (top / TILE..=bottom / TILE).flat_map(row).fold(Tones::NONE, |all, tile| all.with(*tile))
+    /// Tones that include those of every pixel between two corners of the texture that this map was made for.
+    pub fn within(&self, texture: &Texture, [left, top]: [usize; 2], [right, bottom]: [usize; 2]) -> Tones {
+        let tile = |left: usize, top: usize| {
+            let far_corner = [(left + TILE).min(texture.width) - 1, (top + TILE).min(texture.height) - 1];
+            Tones::scan(texture, [left, top], far_corner)
+        };
+        (top / TILE..bottom / TILE + 1).fold(Tones::NONE, |all, row| {
+            let tiles =
+                self.0[row].get_or_init(|| (0..texture.width).step_by(TILE).map(|x| tile(x, row * TILE)).collect());
+            tiles[left / TILE..=right / TILE].iter().fold(all, |all, tile| all.with(*tile))
+        })
     }
 }

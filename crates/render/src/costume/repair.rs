@@ -10,12 +10,14 @@ use kurbo::{Affine, BezPath};
 use quick_xml::Reader;
 use quick_xml::escape::{escape, resolve_predefined_entity, unescape};
 use quick_xml::events::{BytesStart, Event};
-use svgtypes::{Length, LengthUnit, NumberListParser};
+use svgtypes::{Length, LengthUnit, NumberListParser, PathParser, PathSegment};
 
 use crate::geometry::single;
 
 /// Elements nested deeper than this are left out.
 const DEEPEST: usize = 256;
+/// Paths with a larger arc are left out.
+const LARGEST_RADIUS: f64 = 1e12;
 
 /// An SVG file after repair.
 pub(super) struct Document {
@@ -106,8 +108,21 @@ impl Element {
     /// Whether the element and its content are left out. Scratch allows no `use` and no filter primitives.
     fn is_removed(&self) -> bool {
         !is_plain_name(&self.name)
+            || self.has_endless_arc()
             || self.name.starts_with("fe")
             || matches!(self.name.as_str(), "use" | "script" | "metadata" | "foreignObject")
+    }
+
+    /// An arc is cut into more pieces the larger it is, which for absurd sizes never ends.
+    fn has_endless_arc(&self) -> bool {
+        let is_endless = |segment| match segment {
+            // Radii that cannot span the arc are scaled up until they do.
+            Ok(PathSegment::EllipticalArc { rx, ry, x, y, .. }) => {
+                [rx, ry, x, y, rx / ry, ry / rx].iter().any(|size| size.is_finite() && size.abs() > LARGEST_RADIUS)
+            }
+            _ => false,
+        };
+        self.get("d").is_some_and(|data| data.contains(['a', 'A']) && PathParser::from(data).any(is_endless))
     }
 
     fn is_shape(&self) -> bool {

@@ -138,9 +138,12 @@ fn fill(
     shader.transform(transform.post_translate(-area.x() as f32, -area.y() as f32));
     let paint = tiny_skia::Paint { shader, blend_mode: tiny_skia::BlendMode::Source, ..Default::default() };
     gradient.fill_rect(area.translate_to(0, 0)?.to_rect(), &paint, Transform::identity(), None);
+    let (left, right) = (area.left() as usize, area.right() as usize);
     let colors: &[Pixel] = gradient.data().as_chunks().0;
     coverage::scan(&path, rule, size, |y, columns, alpha| {
-        let start = (y - area.y() as usize) * area.width() as usize + columns.start - area.x() as usize;
+        // With coordinates in the billions, rounding can put an edge outside the path's bounds.
+        let columns = columns.start.clamp(left, right)..columns.end.clamp(left, right);
+        let start = (y - area.y() as usize) * area.width() as usize + columns.start - left;
         for (pixel, &color) in pixels[y * width..][columns].iter_mut().zip(&colors[start..]) {
             *pixel = over(if alpha == 255 { color } else { scaled(color, alpha) }, *pixel);
         }

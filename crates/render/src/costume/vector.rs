@@ -59,10 +59,14 @@ fn draw(svg: &str, size: [f64; 2], stretch: [f64; 2], scale: f64) -> Option<Text
     if u64::from(width) * u64::from(height) > MOST_PIXELS {
         return None;
     }
-    let mut pixmap = Pixmap::new(width, height)?;
     let [across, down] = stretch.map(|factor| (factor * scale) as f32);
-    shapes::draw(parse(svg)?.root(), Transform::from_scale(across, down), &mut pixmap);
-    Some(Texture::from_pixmap(pixmap))
+    let draw = || {
+        let mut pixmap = Pixmap::new(width, height)?;
+        shapes::draw(parse(svg)?.root(), Transform::from_scale(across, down), &mut pixmap);
+        Some(Texture::from_pixmap(pixmap))
+    };
+    // tiny-skia panics on some astronomical coordinates. That may cost a costume, but not the run.
+    std::panic::catch_unwind(draw).ok()?
 }
 
 fn parse(svg: &str) -> Option<Tree> {

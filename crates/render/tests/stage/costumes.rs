@@ -114,6 +114,12 @@ fn an_enormous_vector_keeps_its_size_and_is_drawn_coarsely() {
 }
 
 #[test]
+fn an_absurd_arc_costs_only_its_own_path() {
+    let content = r#"<rect width="10" height="10" fill="red"/><path d="M5 5a1.99 3e38 0 0 1-1.989 1.988"/>"#;
+    assert_eq!(at(&picture(svg(10, content)), -4, 4), RED);
+}
+
+#[test]
 fn a_file_is_read_only_when_it_is_needed() {
     let reads = Arc::new(AtomicUsize::new(0));
     let (counter, plain) = (reads.clone(), square(10, "red"));
