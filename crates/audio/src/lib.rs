@@ -1,0 +1,1 @@
+//! Decodes Scratch sounds and mixes them offline.

@@ -1,0 +1,1 @@
+//! Scripts as scratchblocks text, to and from the script tree.

@@ -1,0 +1,1 @@
+//! MCP tools generated from an OpenAPI file.
