@@ -70,8 +70,21 @@ impl Vm {
         self.resources.interrupt = interrupt;
     }
 
-    pub(crate) fn take_interrupt(&mut self) -> Option<Interrupt> {
-        self.resources.interrupt.take()
+    pub(crate) fn without_interrupt<T>(&mut self, run: impl FnOnce(&mut Vm) -> T) -> T {
+        let interrupt = self.resources.interrupt.take();
+        let result = run(self);
+        self.resources.interrupt = interrupt;
+        result
+    }
+
+    /// Runs something on fuel of its own, so that the budgets of the project's threads end where they would have.
+    pub(crate) fn on_spare_fuel<T>(&mut self, run: impl FnOnce(&mut Vm) -> T) -> T {
+        let (fuel, Resources { granted, burnt_before_turn, .. }) = (self.registers.fuel, &self.resources);
+        let (granted, burnt_before_turn, burnt) = (*granted, *burnt_before_turn, self.burnt());
+        let result = run(self);
+        self.resources.effort += self.burnt() - burnt;
+        (self.registers.fuel, self.resources.granted, self.resources.burnt_before_turn) = (fuel, granted, burnt_before_turn);
+        result
     }
 
     /// A project that needs more bytes than this is stopped with an error.
@@ -163,7 +176,8 @@ impl Vm {
         let in_targets = (self.targets.iter())
             .flat_map(|target| target.lists.iter().map(List::items).chain([target.variables.as_slice()]));
         let answer = std::slice::from_ref(&self.questions.answer);
-        self.texts.collect(in_targets.chain(self.threads.stacks(&self.program)).chain([answer]));
+        let in_snippets = self.program.snippets.iter().map(|snippet| snippet.constants.as_slice());
+        self.texts.collect(in_targets.chain(self.threads.stacks(&self.program)).chain(in_snippets).chain([answer]));
     }
 
     /// The bytes of text, variables, lists and calls.

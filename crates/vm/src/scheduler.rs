@@ -134,7 +134,7 @@ impl Vm {
         if self.step.has_stopped_threads {
             self.remove_finished_threads();
         }
-        let has_failed_hat = program.hats.has_edges && self.test_edge_hats(program);
+        let has_failed_hat = program.hats.has_edges && self.without_interrupt(|vm| vm.test_edge_hats(program));
         self.clock.update_timer();
         let is_running = !self.threads.list.is_empty();
         if std::mem::replace(&mut self.step.is_running, is_running) != is_running {
@@ -180,7 +180,8 @@ impl Vm {
     /// Returns false if it is interrupted.
     fn finish_pass(&mut self, program: &Program) -> bool {
         if let Some(id) = self.threads.running {
-            let turn = self.resume_turn(program, id);
+            let is_stopped = self.threads[id].status == Status::Done;
+            let turn = if is_stopped { Turn::Ended(Status::Done) } else { self.resume_turn(program, id) };
             if !self.conclude(id, turn) {
                 return false;
             }
@@ -231,7 +232,7 @@ impl Vm {
         }
     }
 
-    fn release_orphans(&mut self) {
+    pub(crate) fn release_orphans(&mut self) {
         for id in self.threads.orphans.take().into_iter().flatten() {
             self.threads.release(id);
         }

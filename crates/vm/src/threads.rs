@@ -65,7 +65,7 @@ pub(crate) struct Thread {
 
 impl Thread {
     fn stack_top(&self, program: &Program) -> usize {
-        self.cursor.frame + program.functions[self.cursor.position.function() as usize].frame_size as usize
+        self.cursor.frame + program.function(self.cursor.position).frame_size as usize
     }
 
     #[cold]

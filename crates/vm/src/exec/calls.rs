@@ -10,11 +10,11 @@ use crate::threads::{Status, ThreadId};
 pub(crate) const RECURSION_WINDOW: u32 = 6;
 
 fn instruction_at(program: &Program, position: Position) -> Instruction {
-    program.functions[position.function() as usize].code[position.pc() as usize]
+    program.function(position).code[position.pc() as usize]
 }
 
 fn depth_at(program: &Program, position: Position) -> u32 {
-    program.functions[position.function() as usize].sites[position.pc() as usize].depth
+    program.function(position).sites[position.pc() as usize].depth
 }
 
 impl Vm {
@@ -93,7 +93,7 @@ impl Vm {
 
     /// Names the sprite, script and block that a thread is at.
     pub(crate) fn describe_place(&self, program: &Program, id: ThreadId, cursor: Cursor) -> String {
-        let function = |cursor: Cursor| &program.functions[cursor.position.function() as usize];
+        let function = |cursor: Cursor| program.function(cursor.position);
         let (inner, outer) = (function(cursor), function(self.frames(program, id, cursor).last().unwrap_or(cursor)));
         let block = &inner.block_ids[inner.sites[cursor.position.pc() as usize].block as usize];
         let within = if cursor.frame == 0 { String::new() } else { format!(" in \"{}\"", inner.title) };

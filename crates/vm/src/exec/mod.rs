@@ -1,5 +1,6 @@
 //! One thread's turn: choosing the tier, and all that happens between stretches of code.
 
+mod aside;
 mod calls;
 mod interpreter;
 pub mod slow_paths;
@@ -9,7 +10,7 @@ pub(crate) use calls::RECURSION_WINDOW;
 pub(crate) use tiering::{NativeCode, Tiering};
 
 use crate::Vm;
-use crate::bytecode::{Function, Instruction, Position, RESULT_SLOT, Space};
+use crate::bytecode::{Function, Instruction, Position, Space};
 use crate::limits::{STACK_SLOTS, TEXT_LENGTH};
 use crate::native::{Exit, INLINE_SLOTS, REGISTER_ARGUMENTS, Signal};
 use crate::program::{Program, STAGE};
@@ -79,7 +80,7 @@ impl Vm {
     fn run_thread(&mut self, program: &Program, id: ThreadId, cursor: &mut Cursor) -> Turn {
         let mut exit = Exit::Transfer;
         loop {
-            let function = &program.functions[cursor.position.function() as usize];
+            let function = program.function(cursor.position);
             if cursor.frame + function.frame_size as usize + REGISTER_ARGUMENTS > self.threads[id].stack.len()
                 && let Some(turn) = self.grow_stack(program, *cursor, function, 0)
             {
@@ -103,7 +104,7 @@ impl Vm {
                 Exit::Signal => self.obey_signal(program, cursor),
                 Exit::Fuel => self.out_of_fuel(program, *cursor),
                 Exit::Stack => {
-                    let function = &program.functions[cursor.position.function() as usize];
+                    let function = program.function(cursor.position);
                     self.grow_stack(program, *cursor, function, INLINE_SLOTS as usize)
                 }
                 Exit::Surprised => {
@@ -115,18 +116,6 @@ impl Vm {
                 return turn;
             }
         }
-    }
-
-    /// Runs a function that is not expected to wait, outside the thread list, and gives its result.
-    pub(crate) fn evaluate(&mut self, program: &Program, target: u32, function: u32) -> Option<Value> {
-        let id = self.threads.create(target, None, function);
-        let interrupted = (self.threads.running.replace(id), self.take_interrupt());
-        let turn = self.take_turn(program, id);
-        self.threads.running = interrupted.0;
-        self.set_interrupt(interrupted.1);
-        let result = self.threads[id].stack.get(RESULT_SLOT as usize).copied();
-        self.threads.release(id);
-        result.filter(|_| matches!(turn, Turn::Ended(Status::Done)))
     }
 
     #[cold]
@@ -175,7 +164,7 @@ impl Vm {
         cursor.position = at.position.at(pc + 1);
         if matches!(signal, Signal::Retry | Signal::Blocked | Signal::RetryNextFrame)
             && let Instruction::Block { retry, .. } =
-                program.functions[at.position.function() as usize].code[pc as usize]
+                program.function(at.position).code[pc as usize]
         {
             cursor.position = at.position.at(retry);
         }

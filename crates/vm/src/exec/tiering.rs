@@ -105,7 +105,7 @@ impl Vm {
 
     #[cold]
     pub(super) fn note_surprise(&mut self, program: &Program, at: Position) {
-        program.functions[at.function() as usize].mark_irregular(at.pc());
+        program.function(at).mark_irregular(at.pc());
         let compiled = self.registers.compiled;
         program.native.is_wanted[compiled.version()].store(true, Relaxed);
         self.add_heat(program, compiled, SURPRISE_COST);
@@ -116,7 +116,7 @@ impl Vm {
         let Some(heat) = self.tiering.heat.get_mut(position.version()) else { return };
         *heat += instructions;
         // Compiling is put off until interpreting has cost as much, so it can at worst double the time.
-        let size = program.functions[position.function() as usize].code.len() as u64 + FIXED_COST;
+        let size = program.function(position).code.len() as u64 + FIXED_COST;
         if *heat > size * self.tiering.patience {
             self.consider_compiling(program, position.at(0), size);
         }

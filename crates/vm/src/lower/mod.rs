@@ -112,6 +112,18 @@ impl<'a> Lowering<'a> {
         self.finish()
     }
 
+    /// Blocks with no hat: a stack, or one reporter whose value is left in the result slot.
+    pub fn snippet(mut self, blocks: &[Block], is_reporter: bool) -> Lowered {
+        self.begin(&Block::default(), "blocks run from outside".to_owned());
+        if is_reporter {
+            let value = self.reporter(&blocks[0]);
+            self.assign(Operand::slot(RESULT_SLOT), value);
+        } else {
+            self.statements(blocks);
+        }
+        self.finish()
+    }
+
     fn begin(&mut self, hat: &Block, title: String) {
         self.out.function.title = title;
         self.out.function.block_ids.push(hat.id.clone().unwrap_or_default());

@@ -17,7 +17,7 @@ pub(crate) use names::{Names, Procedure};
 pub use settings::Settings;
 pub(crate) use sprite::{Script, Sprite};
 
-use crate::bytecode::Function;
+use crate::bytecode::{Function, Position};
 use crate::exec::NativeCode;
 use crate::lower::{self, Lowered, Lowering};
 use crate::monitors::Monitor;
@@ -33,18 +33,21 @@ pub struct Options {
     pub turbowarp: bool,
 }
 
+#[derive(Clone)]
 pub struct Program {
-    pub(crate) functions: Vec<Function>,
-    pub(crate) sprites: Vec<Sprite>,
+    pub(crate) functions: Arc<[Function]>,
+    /// Numbered after `functions`. Their text is in the heap of the VM that added them, to its own copy of the program.
+    pub(crate) snippets: Vec<Arc<Function>>,
+    pub(crate) sprites: Arc<[Sprite]>,
     pub(crate) sprite_named: FxHashMap<Value, u32>,
-    pub(crate) names: Names,
-    pub(crate) hats: Hats,
-    pub(crate) symbols: Symbols,
-    pub(crate) monitors: Vec<Monitor>,
+    pub(crate) names: Arc<Names>,
+    pub(crate) hats: Arc<Hats>,
+    pub(crate) symbols: Arc<Symbols>,
+    pub(crate) monitors: Arc<[Monitor]>,
     pub(crate) costumes: Arc<Costumes>,
     pub(crate) settings: Settings,
     pub(crate) tempo: f64,
-    pub(crate) native: NativeCode,
+    pub(crate) native: Arc<NativeCode>,
     warnings: Vec<String>,
 }
 
@@ -105,19 +108,26 @@ impl Program {
             .collect();
         let settings = Settings::choose(stage, options, &mut warnings);
         Arc::new(Program {
-            native: NativeCode::new(functions.len()),
-            monitors: Monitor::all(project, &names, &sprites, &monitored),
+            native: NativeCode::new(functions.len()).into(),
+            monitors: Monitor::all(project, &names, &sprites, &monitored).into(),
             costumes: Arc::new(Costumes::new(costumes)),
             tempo: stage.tempo(),
-            functions,
-            sprites,
+            functions: functions.into(),
+            snippets: Vec::new(),
+            sprites: sprites.into(),
             sprite_named,
-            names,
-            hats,
-            symbols,
+            names: names.into(),
+            hats: hats.into(),
+            symbols: symbols.into(),
             settings,
             warnings,
         })
+    }
+
+    #[inline]
+    pub(crate) fn function(&self, position: Position) -> &Function {
+        let index = position.function() as usize;
+        self.functions.get(index).unwrap_or_else(|| &self.snippets[index - self.functions.len()])
     }
 
     /// What will not run as the project's author saw it.

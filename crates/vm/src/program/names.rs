@@ -199,6 +199,18 @@ impl Names {
         self.message_named.get(&name.to_uppercase()).copied()
     }
 
+    /// The first variable or list in the blocks that the sprite cannot see.
+    pub fn first_missing(&self, sprite: u32, blocks: &[Block]) -> Option<String> {
+        let mut missing = None;
+        visit_references(blocks, &mut |kind, id, name| {
+            if kind != Kind::Message && self.resolve(sprite, kind, id, &name.to_string()).is_none() {
+                let kind = if kind == Kind::List { "list" } else { "variable" };
+                missing.get_or_insert_with(|| format!("{kind} \"{name}\""));
+            }
+        });
+        missing
+    }
+
     pub fn procedure(&self, sprite: u32, code: &str) -> Option<(u32, &Procedure)> {
         let function = *self.scopes[sprite as usize].procedures.get(code)?;
         Some((function, &self.procedures[function as usize]))
