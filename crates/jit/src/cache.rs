@@ -31,13 +31,9 @@ impl Cell {
 /// The cells that are in registers at a point in the code, the most recently used last, and whether each is known to
 /// hold a usable number.
 #[derive(Clone, Default)]
-pub(crate) struct Cached(Vec<(Cell, bool)>);
+pub(crate) struct Cached(pub Vec<(Cell, bool)>);
 
 impl Cached {
-    pub fn of(cells: &[Cell]) -> Cached {
-        Cached(cells.iter().map(|&cell| (cell, false)).collect())
-    }
-
     pub fn is_number(&self, cell: Cell) -> bool {
         self.0.contains(&(cell, true))
     }
@@ -88,14 +84,15 @@ impl Translator<'_> {
             return self.builder.use_var(self.variables[&cell]);
         }
         let (base, offset) = self.address(cell);
-        let value = self.ins().load(cell.ty(), PLAIN, base, offset);
+        let value =
+            if cell.ty() == F64 { self.load_value(base, offset) } else { self.ins().load(I64, PLAIN, base, offset) };
         self.remember(cell, value, false);
         value
     }
 
     pub fn write(&mut self, cell: Cell, value: Value, is_number: bool) {
         let (base, offset) = self.address(cell);
-        self.ins().store(PLAIN, value, base, offset);
+        self.store_value(value, base, offset);
         self.remember(cell, value, is_number);
     }
 

@@ -5,6 +5,7 @@
 
 mod cache;
 mod calls;
+mod entries;
 mod instructions;
 mod lists;
 mod numbers;

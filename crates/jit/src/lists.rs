@@ -69,7 +69,7 @@ impl Translator<'_> {
         let (position, _) = self.raw(index);
         let fast = |it: &mut Self, failed| {
             let address = it.checked_address(list, index, position, failed);
-            it.ins().load(F64, PLAIN, address, 0)
+            it.load_value(address, 0)
         };
         let item = self.attempt(F64, fast, |it| {
             let list = it.literal(list.to_value());
@@ -83,7 +83,7 @@ impl Translator<'_> {
         let ((position, _), (item, _)) = (self.raw(index), self.settled(item));
         let fast = |it: &mut Self, failed| {
             let address = it.checked_address(list, index, position, failed);
-            it.ins().store(PLAIN, item, address, 0);
+            it.store_value(item, address, 0);
             address
         };
         self.attempt(I64, fast, |it| {
@@ -100,7 +100,7 @@ impl Translator<'_> {
             (self.list_length(list), self.load_field(list, offset_of!(List, room)), self.exit(Exit::Interpret));
         self.require_below(len, room, full);
         let ((item, _), address) = (self.settled(item), self.item_address(list, len));
-        self.ins().store(PLAIN, item, address, 0);
+        self.store_value(item, address, 0);
         let len = self.ins().iadd_imm_u(len, 1);
         self.set_list_length(list, len);
         self.note_change();

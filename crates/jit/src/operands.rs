@@ -10,7 +10,7 @@ use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData, Type, Value};
 use greenflag_vm::bytecode::{BlockFn, Comparison, Node, Operand, Space};
 use greenflag_vm::native::{self, Exit, slow_paths};
 
-use crate::translator::Translator;
+use crate::translator::{PLAIN, Translator};
 
 /// A value in a register, and what is known of it.
 #[derive(Clone, Copy)]
@@ -25,17 +25,54 @@ pub(crate) enum Typed {
     Truth(Value),
 }
 
+/// What a double was made from.
+#[derive(Clone, Copy)]
+pub(crate) enum Origin {
+    Bits(Value),
+    Constant(u64),
+    /// It is still there for as long as that instruction is being emitted, since an effect comes last.
+    Memory {
+        base: Value,
+        offset: i32,
+        instruction: usize,
+    },
+}
+
 impl Translator<'_> {
+    /// Moving between the two kinds of register is slow, so this goes back to where the double came from if it can.
     pub fn bits(&mut self, double: Value) -> Value {
-        self.ins().bitcast(I64, MemFlagsData::new(), double)
+        match self.origins.get(&double).copied() {
+            Some(Origin::Bits(bits)) => bits,
+            Some(Origin::Constant(bits)) => self.integer(bits),
+            Some(Origin::Memory { base, offset, instruction }) if instruction == self.instructions => {
+                self.ins().load(I64, PLAIN, base, offset)
+            }
+            _ => self.ins().bitcast(I64, MemFlagsData::new(), double),
+        }
     }
 
     pub fn double(&mut self, bits: Value) -> Value {
-        self.ins().bitcast(F64, MemFlagsData::new(), bits)
+        let double = self.ins().bitcast(F64, MemFlagsData::new(), bits);
+        self.origins.insert(double, Origin::Bits(bits));
+        double
     }
 
     pub fn literal(&mut self, value: native::Value) -> Value {
-        self.ins().f64const(Ieee64::with_bits(value.bits()))
+        let double = self.ins().f64const(Ieee64::with_bits(value.bits()));
+        self.origins.insert(double, Origin::Constant(value.bits()));
+        double
+    }
+
+    pub fn load_value(&mut self, base: Value, offset: i32) -> Value {
+        let double = self.ins().load(F64, PLAIN, base, offset);
+        self.origins.insert(double, Origin::Memory { base, offset, instruction: self.instructions });
+        double
+    }
+
+    pub fn store_value(&mut self, value: Value, base: Value, offset: i32) {
+        let is_bits = matches!(self.origins.get(&value), Some(Origin::Bits(_) | Origin::Constant(_)));
+        let value = if is_bits { self.bits(value) } else { value };
+        self.ins().store(PLAIN, value, base, offset);
     }
 
     pub fn constant_of(&self, operand: Operand) -> Option<native::Value> {
@@ -210,7 +247,7 @@ impl Translator<'_> {
             return self.ins().fcmp(condition, a, b);
         }
         let as_text = |it: &mut Self| match operator {
-            Comparison::Equal => it.equal_as_text(a, b),
+            Comparison::Equal => it.equal_as_text([(left, a), (right, b)]),
             _ => it.slow_truth(operator.slow_path(), &[a, b]),
         };
         let is_text = |operand| self.constant_of(operand).is_some_and(|constant| constant.double().is_nan());

@@ -3,7 +3,7 @@
 use std::mem::offset_of;
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{F64, I8, I64};
+use cranelift_codegen::ir::types::{F64, I8, I32, I64};
 use cranelift_codegen::ir::{Block, InstBuilder, Value};
 use greenflag_vm::bytecode::Operand;
 use greenflag_vm::native::{self, LETTERS, Registers, TextEntry, slow_paths, text_key};
@@ -11,54 +11,61 @@ use greenflag_vm::native::{self, LETTERS, Registers, TextEntry, slow_paths, text
 use crate::translator::{PLAIN, Translator};
 
 impl Translator<'_> {
-    /// The handle, which is valid only if the condition that comes with it holds.
-    fn handle(&mut self, value: Value) -> (Value, Value) {
+    fn checked_entry(&mut self, value: Value, otherwise: Block) -> Value {
         let bits = self.bits(value);
-        let handle = self.ins().bxor_imm_s(bits, native::Value::TEXT_TAG as i64);
-        (handle, self.ins().icmp_imm_u(IntCC::UnsignedLessThanOrEqual, handle, i64::from(i32::MAX)))
-    }
-
-    fn entry(&mut self, handle: Value) -> Value {
+        let tag = self.ins().ushr_imm_u(bits, 32);
+        let is_text = self.ins().icmp_imm_u(IntCC::Equal, tag, (native::Value::TEXT_TAG >> 32) as i64);
+        self.require(is_text, otherwise);
+        let handle = self.ins().ireduce(I32, bits);
+        let handle = self.ins().uextend(I64, handle);
         let entries = self.load_register(I64, offset_of!(Registers, text_entries));
         let offset = self.ins().imul_imm_u(handle, size_of::<TextEntry>() as i64);
         self.ins().iadd(entries, offset)
     }
 
-    fn checked_entry(&mut self, value: Value, otherwise: Block) -> Value {
-        let (handle, is_text) = self.handle(value);
-        self.require(is_text, otherwise);
-        self.entry(handle)
-    }
-
     /// A text's key, and the bits of any other value.
     pub fn key(&mut self, value: Value) -> Value {
-        let ((handle, is_text), zero, bits) = (self.handle(value), self.integer(0), self.bits(value));
-        let handle = self.ins().select(is_text, handle, zero);
-        let entry = self.entry(handle);
-        let key = self.ins().load(I64, PLAIN, entry, offset_of!(TextEntry, key) as i32);
-        self.ins().select(is_text, key, bits)
+        let bits = self.bits(value);
+        let of_text = |it: &mut Self, not_text| {
+            let entry = it.checked_entry(value, not_text);
+            it.ins().load(I64, PLAIN, entry, offset_of!(TextEntry, key) as i32)
+        };
+        self.either(I64, of_text, |_| bits)
     }
 
     /// A packed key settles it against another, and against any finite number.
-    pub fn equal_as_text(&mut self, left: Value, right: Value) -> Value {
+    pub fn equal_as_text(&mut self, sides: [(Operand, Value); 2]) -> Value {
+        let [(_, left), (_, right)] = sides;
+        let packed_constant =
+            |operand| self.unit.key_of(self.constant_of(operand)?).filter(|&key| text_key::is_packed(key));
+        let constants = sides.map(|(operand, _)| packed_constant(operand));
         let by_keys = |it: &mut Self, failed| {
-            let keys = [left, right].map(|value| it.key(value));
-            let packed = keys.map(|key| {
-                let tag = it.ins().ushr_imm_u(key, i64::from(text_key::PACKED_BITS));
-                it.ins().icmp_imm_u(IntCC::Equal, tag, (text_key::PACKED >> text_key::PACKED_BITS) as i64)
-            });
-            let either_is_packed = it.ins().bor(packed[0], packed[1]);
-            it.require(either_is_packed, failed);
-            for (key, is_packed) in keys.into_iter().zip(packed) {
-                let magnitude = it.ins().ishl_imm_u(key, 1);
-                let exponent = it.ins().ushr_imm_u(magnitude, 53);
-                let is_finite = it.ins().icmp_imm_u(IntCC::NotEqual, exponent, 0x7FF);
-                let is_known = it.ins().bor(is_packed, is_finite);
-                it.require(is_known, failed);
-            }
-            it.ins().icmp(IntCC::Equal, keys[0], keys[1])
+            let (packed, other) = match constants {
+                [_, Some(key)] => (it.integer(key), it.key(left)),
+                [Some(key), _] => (it.integer(key), it.key(right)),
+                [None, None] => {
+                    let key = it.key(right);
+                    let is_packed = it.is_packed(key);
+                    it.require(is_packed, failed);
+                    (key, it.key(left))
+                }
+            };
+            let (is_packed, not_packed, settled) = (it.is_packed(other), it.cold_block(), it.builder.create_block());
+            it.ins().brif(is_packed, settled, &[], not_packed, &[]);
+            it.enter(not_packed);
+            let magnitude = it.ins().ishl_imm_u(other, 1);
+            let is_finite =
+                it.ins().icmp_imm_s(IntCC::UnsignedLessThan, magnitude, (f64::INFINITY.to_bits() << 1) as i64);
+            it.ins().brif(is_finite, settled, &[], failed, &[]);
+            it.enter(settled);
+            it.ins().icmp(IntCC::Equal, packed, other)
         };
         self.either(I8, by_keys, |it| it.slow_truth(slow_paths::equal, &[left, right]))
+    }
+
+    fn is_packed(&mut self, key: Value) -> Value {
+        let tag = self.ins().ushr_imm_u(key, i64::from(text_key::PACKED_BITS));
+        self.ins().icmp_imm_u(IntCC::Equal, tag, (text_key::PACKED >> text_key::PACKED_BITS) as i64)
     }
 
     pub fn text_length(&mut self, text: Operand) -> Value {
@@ -84,9 +91,9 @@ impl Translator<'_> {
             let address = it.ins().iadd(units, offset);
             let (unit, letters) = (it.ins().uload16(I64, PLAIN, address, 0), it.integer(LETTERS.into()));
             it.require_below(unit, letters, failed);
-            let bits = it.ins().bor_imm_s(unit, native::Value::TEXT_TAG as i64);
-            it.double(bits)
+            it.ins().bor_imm_s(unit, native::Value::TEXT_TAG as i64)
         };
-        self.attempt(F64, fast, |it| it.slow_value(slow_paths::letter, &[position, text]))
+        let bits = self.attempt(I64, fast, |it| it.call_block(slow_paths::letter, &[position, text]));
+        self.double(bits)
     }
 }

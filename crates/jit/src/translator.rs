@@ -12,6 +12,7 @@ use greenflag_vm::native::{Exit, REGISTER_ARGUMENTS, Registers, Unit};
 use rustc_hash::FxHashMap;
 
 use crate::cache::{Cached, Cell};
+use crate::operands::Origin;
 use crate::plan::Body;
 
 pub(crate) const PLAIN: MemFlagsData = MemFlagsData::trusted();
@@ -48,11 +49,14 @@ pub(crate) struct Translator<'a> {
     pub frame: Value,
     pub variables: FxHashMap<Cell, Variable>,
     pub cached: Cached,
+    pub origins: FxHashMap<Value, Origin>,
+    /// How many have been begun, in all bodies.
+    pub instructions: usize,
     /// Whether control can get to the point being emitted.
     pub is_reachable: bool,
     /// Whether the instruction has met more than numbers, and so gets slow paths in place of bets.
     pub is_irregular: bool,
-    entries: FxHashMap<u32, (Block, Vec<Cell>)>,
+    entries: FxHashMap<u32, (Block, Cached)>,
     signatures: Vec<(Signature, SigRef)>,
     call_conv: CallConv,
 }
@@ -85,6 +89,8 @@ pub(crate) fn translate(
         frame: parameters[1],
         variables: FxHashMap::default(),
         cached: Cached::default(),
+        origins: FxHashMap::default(),
+        instructions: 0,
         is_reachable: true,
         is_irregular: false,
         entries: FxHashMap::default(),
@@ -240,7 +246,14 @@ impl<'a> Translator<'a> {
     /// Loads what the entry keeps in registers, and gives its block.
     pub fn prepare_entry(&mut self, pc: u32) -> Block {
         let (block, carried) = self.entries[&pc].clone();
-        carried.into_iter().for_each(|cell| _ = self.read(cell));
+        let here = std::mem::replace(&mut self.current.pc, pc);
+        for (cell, is_number) in carried.0 {
+            let value = self.read(cell);
+            if is_number && !self.cached.is_number(cell) {
+                self.bet_on_number(value);
+            }
+        }
+        self.current.pc = here;
         block
     }
 
@@ -290,10 +303,11 @@ impl<'a> Translator<'a> {
                 }
                 // A loop's back edge is still to come, so the block stays unsealed.
                 self.builder.switch_to_block(block);
-                (self.cached, self.is_reachable) = (Cached::of(&carried), true);
+                (self.cached, self.is_reachable) = (carried, true);
             }
             if self.is_reachable {
                 (self.current.pc, self.is_irregular) = (pc, function.is_irregular(pc));
+                self.instructions += 1;
                 self.instruction(instruction);
             }
         }

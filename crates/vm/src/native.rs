@@ -14,6 +14,7 @@ use crate::Vm;
 use crate::bytecode::{BlockFn, Function, Position};
 pub use crate::exec::slow_paths;
 pub use crate::list::List;
+use crate::text::Texts;
 pub use crate::text::{Entry as TextEntry, LETTERS, key as text_key};
 pub use crate::value::Value;
 
@@ -119,6 +120,14 @@ pub struct Unit<'a> {
     pub table: &'a [AtomicPtr<u8>],
     /// The start of the version to compile.
     pub start: Position,
+    pub(crate) texts: &'a Texts,
+}
+
+impl Unit<'_> {
+    /// The [`text_key`] of one of the program's constants, if that is text.
+    pub fn key_of(&self, constant: Value) -> Option<u64> {
+        constant.as_text().map(|handle| text_key::of(self.texts.units(handle)))
+    }
 }
 
 /// # Safety

@@ -83,7 +83,8 @@ impl Vm {
         let (granted, burnt_before_turn, burnt) = (*granted, *burnt_before_turn, self.burnt());
         let result = run(self);
         self.resources.effort += self.burnt() - burnt;
-        (self.registers.fuel, self.resources.granted, self.resources.burnt_before_turn) = (fuel, granted, burnt_before_turn);
+        (self.registers.fuel, self.resources.granted, self.resources.burnt_before_turn) =
+            (fuel, granted, burnt_before_turn);
         result
     }
 

@@ -10,7 +10,8 @@ use crate::value::Value;
 impl Vm {
     /// Gives a thread one turn now, leaving any interrupted turn as it is. Returns whether the thread finished.
     pub(crate) fn take_turn_aside(&mut self, program: &Program, id: ThreadId) -> bool {
-        let (paused, target, start) = (self.threads.running.replace(id), self.threads.running_target, self.step.turn_start);
+        let (paused, target, start) =
+            (self.threads.running.replace(id), self.threads.running_target, self.step.turn_start);
         let target_id = self.targets[target].id;
         let turn = self.on_spare_fuel(|vm| vm.take_turn(program, id));
         (self.threads.running, self.threads.running_target, self.step.turn_start) = (paused, target, start);

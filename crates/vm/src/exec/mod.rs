@@ -163,8 +163,7 @@ impl Vm {
         let (at, pc) = (*cursor, cursor.position.pc());
         cursor.position = at.position.at(pc + 1);
         if matches!(signal, Signal::Retry | Signal::Blocked | Signal::RetryNextFrame)
-            && let Instruction::Block { retry, .. } =
-                program.function(at.position).code[pc as usize]
+            && let Instruction::Block { retry, .. } = program.function(at.position).code[pc as usize]
         {
             cursor.position = at.position.at(retry);
         }

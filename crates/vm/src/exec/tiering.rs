@@ -134,7 +134,12 @@ impl Vm {
         if let Ok(mut compiler) = native.compiler.try_lock()
             && let Some(compiler) = compiler.as_mut()
             && native.is_wanted[version].swap(false, Relaxed)
-            && let Some(code) = compiler.compile(&Unit { functions: &program.functions, table: &native.table, start })
+            && let Some(code) = compiler.compile(&Unit {
+                functions: &program.functions,
+                table: &native.table,
+                start,
+                texts: &program.symbols.texts,
+            })
         {
             native.times_compiled[version].fetch_add(1, Relaxed);
             native.table[version].store(code as *mut u8, Release);

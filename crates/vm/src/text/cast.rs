@@ -3,7 +3,7 @@
 use greenflag_sb3::tree::Scalar;
 
 use super::{Texts, key, word};
-use crate::number::{parse_units, with_digits};
+use crate::number::with_digits;
 use crate::value::{Unpacked, Value};
 
 impl Texts {
@@ -17,15 +17,7 @@ impl Texts {
 
     #[inline(never)]
     fn work_out_key(&mut self, handle: u32) -> u64 {
-        let units = self.units(handle);
-        let number = parse_units(units);
-        let key = if !number.is_nan() {
-            number.to_bits()
-        } else if units.len() <= 7 && units.iter().all(|unit| (1..128).contains(unit)) {
-            key::PACKED | units.iter().fold(0, |bits, &unit| bits << 7 | u64::from((unit as u8).to_ascii_lowercase()))
-        } else {
-            key::OTHER
-        };
+        let key = key::of(self.units(handle));
         self.entries[handle as usize].key = key;
         key
     }

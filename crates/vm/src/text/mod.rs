@@ -36,6 +36,17 @@ pub mod key {
     pub const PACKED: u64 = 0x7FFE << 48;
     pub const PACKED_BITS: u32 = 49;
 
+    pub(crate) fn of(units: &[u16]) -> u64 {
+        let number = crate::number::parse_units(units);
+        if !number.is_nan() {
+            number.to_bits()
+        } else if units.len() <= 7 && units.iter().all(|unit| (1..128).contains(unit)) {
+            PACKED | units.iter().fold(0, |bits, &unit| bits << 7 | u64::from((unit as u8).to_ascii_lowercase()))
+        } else {
+            OTHER
+        }
+    }
+
     pub fn is_packed(key: u64) -> bool {
         key >> PACKED_BITS == PACKED >> PACKED_BITS
     }

@@ -1,0 +1,146 @@
+//! Where compiled code can be entered, and what each loop keeps in registers from one turn to the next.
+
+use std::ops::Range;
+
+use greenflag_vm::bytecode::{Instruction, Node, Operand, Space};
+
+use crate::cache::{Cached, Cell};
+use crate::plan::Body;
+
+/// x86-64 has 16 floating-point registers, and formulas need some.
+const MOST_CARRIED: usize = 9;
+/// A loop that uses more cells than this is too long for a few reloads to matter.
+const MOST_TRACKED: usize = 64;
+
+impl Body<'_> {
+    /// The head of each loop, and the point just after each real call, with what is in registers there.
+    pub fn entries(&self) -> Vec<(u32, Cached)> {
+        let mut entries: Vec<(u32, Cached)> = Vec::new();
+        let mut outer: Vec<(u32, Vec<Use>)> = Vec::new();
+        // Backwards, so that a loop comes before those inside it.
+        for (pc, instruction) in (0..self.function.code.len() as u32).zip(&self.function.code).rev() {
+            outer.retain(|&(head, _)| head <= pc);
+            let entry = match *instruction {
+                Instruction::Loop { to } if self.start.is_warp() => {
+                    let carried = self.carried(to..pc, outer.last().map_or(&[], |(_, uses)| uses));
+                    let may_bet = !self.function.is_irregular(to);
+                    let cells = carried.iter().map(|it| (it.cell, it.is_number && may_bet));
+                    let cached = Cached(cells.chain((!carried.is_empty()).then_some((Cell::Fuel, false))).collect());
+                    outer.push((to, carried));
+                    (to, cached)
+                }
+                Instruction::Loop { to } => (to, Cached::default()),
+                Instruction::Call { .. } if self.inlined_at(pc).is_none() => (pc + 1, Cached::default()),
+                _ => continue,
+            };
+            if entries.iter().all(|(known, _)| *known != entry.0) {
+                entries.push(entry);
+            }
+        }
+        entries
+    }
+
+    /// What a loop reads before it writes it, then what the loop around it is changing.
+    fn carried(&self, code: Range<u32>, outer: &[Use]) -> Vec<Use> {
+        let mut usage = Usage(Vec::new());
+        if !usage.scan(self, code) {
+            return Vec::new();
+        }
+        let passing = outer.iter().filter(|it| it.is_written && usage.0.iter().all(|own| own.cell != it.cell));
+        let passing: Vec<Use> = passing.map(|&it| Use { is_number: false, ..it }).collect();
+        let mut carried: Vec<Use> = usage.0.into_iter().filter(|it| it.is_read_first).collect();
+        // Those that change come first: reading them back from memory would hold up the next turn.
+        carried.sort_by_key(|it| !it.is_written);
+        carried.extend(passing);
+        carried.truncate(MOST_CARRIED);
+        carried
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Use {
+    cell: Cell,
+    is_read_first: bool,
+    is_written: bool,
+    /// Whether the loop bets that it is a number, and only ever sets it to one.
+    is_number: bool,
+}
+
+struct Usage(Vec<Use>);
+
+impl Usage {
+    /// Returns false on meeting a call, which registers would not survive.
+    fn scan(&mut self, body: &Body, mut code: Range<u32>) -> bool {
+        code.all(|pc| {
+            let bets = !body.function.is_irregular(pc);
+            match body.function.code[pc as usize] {
+                Instruction::Set { place, value } => {
+                    self.operand(body, value, bets, false);
+                    let node = (value.space == Space::Node).then(|| body.function.nodes[value.index as usize]);
+                    let constant =
+                        (value.space == Space::Constant).then(|| body.function.constants[value.index as usize]);
+                    let is_number = (bets && matches!(node, Some(Node::Arithmetic(..) | Node::Math(..))))
+                        || constant.is_some_and(|constant| !constant.double().is_nan());
+                    self.write(body.cell(place), is_number);
+                }
+                Instruction::Replace { index, item, .. } => {
+                    self.operand(body, index, bets, bets);
+                    self.operand(body, item, bets, false);
+                }
+                Instruction::Push { item: it, .. }
+                | Instruction::Delete { index: it, .. }
+                | Instruction::Branch { test: it, .. } => {
+                    self.operand(body, it, bets, false);
+                }
+                Instruction::StartCount { slot, times } => {
+                    self.operand(body, times, bets, bets);
+                    self.write(Cell::Counter(body.offset + slot), false);
+                }
+                Instruction::Count { slot, .. } => {
+                    self.read(Cell::Counter(body.offset + slot), false);
+                    self.write(Cell::Counter(body.offset + slot), false);
+                }
+                Instruction::Call { .. } => {
+                    return body.inlined_at(pc).is_some_and(|it| self.scan(it, 0..it.function.code.len() as u32));
+                }
+                Instruction::Block { .. } => return false,
+                Instruction::Nop | Instruction::Jump { .. } | Instruction::Loop { .. } | Instruction::Return => {}
+            }
+            self.0.len() <= MOST_TRACKED
+        })
+    }
+
+    fn read(&mut self, cell: Cell, is_number: bool) {
+        if self.0.iter().all(|it| it.cell != cell) {
+            self.0.push(Use { cell, is_read_first: true, is_written: false, is_number });
+        }
+    }
+
+    fn write(&mut self, cell: Cell, is_number: bool) {
+        match self.0.iter_mut().find(|it| it.cell == cell) {
+            Some(known) => (known.is_written, known.is_number) = (true, known.is_number && is_number),
+            None => self.0.push(Use { cell, is_read_first: false, is_written: true, is_number }),
+        }
+    }
+
+    /// `bets` is whether the instruction bets on numbers, and `is_number` whether it does so on this operand.
+    fn operand(&mut self, body: &Body, operand: Operand, bets: bool, is_number: bool) {
+        match operand.space {
+            Space::Constant => {}
+            Space::Node => match body.function.nodes[operand.index as usize] {
+                Node::Arithmetic(_, a, b) | Node::Compare(_, a, b) => {
+                    self.operand(body, a, bets, bets);
+                    self.operand(body, b, bets, bets);
+                }
+                Node::Letter { position, text } => {
+                    self.operand(body, position, bets, bets);
+                    self.operand(body, text, bets, false);
+                }
+                Node::Math(_, it) | Node::Item(_, it) => self.operand(body, it, bets, bets),
+                Node::Length(text) => self.operand(body, text, bets, false),
+                Node::ListLength(_) => {}
+            },
+            _ => self.read(body.cell(operand), is_number),
+        }
+    }
+}
