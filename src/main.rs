@@ -1,6 +1,7 @@
 //! The `greenflag` binary: an MCP server and a command line over the same libraries.
 
 mod cli;
+mod files;
 mod tools;
 mod workspace;
 

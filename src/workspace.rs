@@ -1,40 +1,120 @@
 //! All that one client's tools share.
 
+mod history;
+
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail, ensure};
 use greenflag_playtest::Player;
-use greenflag_sb3::{Project, Target};
+use greenflag_sb3::{Problem, Project, Target, validate_edit};
 
-const NO_PROJECT: &str = "No project is open. Call sb3_open_project first.";
+use crate::files::KnownFiles;
+use history::{History, Version};
+
+const NO_PROJECT: &str = "No project is open. Call sb3_open_project or sb3_new_project first.";
 const NO_VM: &str = "No project is loaded in the VM. Call sb3_vm_load first.";
 
 #[derive(Default)]
 pub struct Workspace {
     open: Option<OpenProject>,
+    last_revision: u64,
+    /// Guards every file that a tool replaces.
+    pub files: KnownFiles,
     /// The VM, which runs its own copy of the project.
     pub player: Option<Player>,
 }
 
+/// Where the open project came from.
+pub enum Origin {
+    New,
+    File(PathBuf),
+    /// The project of this id on the Scratch website.
+    Site(u64),
+}
+
 struct OpenProject {
-    project: Project,
-    /// The file that it came from, if any.
+    history: History,
+    /// The version that was last opened, saved or published.
+    kept_revision: u64,
     path: Option<PathBuf>,
+    site_id: Option<u64>,
 }
 
 impl Workspace {
+    /// Refuses to go on over unsaved edits. Call it before any slow or confirmed work that ends in [`Self::open`].
+    pub fn ensure_replaceable(&self, discard: bool) -> Result<()> {
+        let advice = "Call sb3_save_project first, or pass `discard: true` to drop them";
+        ensure!(discard || !self.has_unsaved_edits(), "The open project has unsaved edits. {advice}.");
+        Ok(())
+    }
+
     /// Makes this the open project, and unloads the VM so that it cannot be taken for the new project's.
-    pub fn open(&mut self, project: Project, path: Option<PathBuf>) {
-        self.open = Some(OpenProject { project, path });
+    pub fn open(&mut self, project: Project, origin: Origin, discard: bool) -> Result<()> {
+        self.ensure_replaceable(discard)?;
+        let (path, site_id) = match origin {
+            Origin::New => (None, None),
+            Origin::File(path) => (Some(path), None),
+            Origin::Site(id) => (None, Some(id)),
+        };
+        let version = self.version(project);
+        self.open =
+            Some(OpenProject { kept_revision: version.revision, history: History::new(version), path, site_id });
         self.player = None;
+        Ok(())
+    }
+
+    /// Changes the open project, all or nothing, as one step that can be undone. `label` says what, as in "add sprite Cat".
+    ///
+    /// The edit is refused if it adds anything that Scratch would reject or breaks a link between blocks.
+    pub fn edit<T>(&mut self, label: impl Into<String>, change: impl FnOnce(&mut Project) -> Result<T>) -> Result<T> {
+        let before = self.project()?;
+        let mut after = before.clone();
+        let outcome = change(&mut after)?;
+        if !after.is_same_version(before) {
+            refuse_problems(&validate_edit(before, &after))?;
+            let version = self.version(after);
+            self.history()?.push(label.into(), version);
+        }
+        Ok(outcome)
+    }
+
+    pub fn history(&mut self) -> Result<&mut History> {
+        Ok(&mut self.open.as_mut().context(NO_PROJECT)?.history)
+    }
+
+    /// Names the present version of the open project: no other version or project has the same, and undoing brings the
+    /// earlier one back. It is 0 while none is open.
+    pub fn revision(&self) -> u64 {
+        self.open.as_ref().map_or(0, |open| open.history.present.revision)
+    }
+
+    pub fn has_unsaved_edits(&self) -> bool {
+        self.open.as_ref().is_some_and(|open| open.kept_revision != self.revision())
+    }
+
+    /// Records that the present version is in that file or on the website, which becomes its home if it had none there.
+    pub fn mark_saved(&mut self, place: Origin) {
+        let Some(open) = &mut self.open else { return };
+        open.kept_revision = open.history.present.revision;
+        match place {
+            Origin::New => {}
+            Origin::File(path) => _ = open.path.get_or_insert(path),
+            Origin::Site(id) => _ = open.site_id.get_or_insert(id),
+        }
     }
 
     pub fn project(&self) -> Result<&Project> {
-        Ok(&self.open.as_ref().context(NO_PROJECT)?.project)
+        Ok(&self.open.as_ref().context(NO_PROJECT)?.history.present.project)
     }
 
+    /// The file that the open project came from, or was first saved to.
     pub fn path(&self) -> Option<&Path> {
         self.open.as_ref()?.path.as_deref()
+    }
+
+    /// The website project that the open project came from, or was first published as.
+    pub fn site_id(&self) -> Option<u64> {
+        self.open.as_ref()?.site_id
     }
 
     /// The sprite of that name, or the stage.
@@ -46,6 +126,24 @@ impl Workspace {
     pub fn player(&mut self) -> Result<&mut Player> {
         self.player.as_mut().context(NO_VM)
     }
+
+    fn version(&mut self, project: Project) -> Version {
+        self.last_revision += 1;
+        Version { project, revision: self.last_revision }
+    }
+}
+
+fn refuse_problems(problems: &[Problem]) -> Result<()> {
+    const SHOWN: usize = 20;
+    if problems.is_empty() {
+        return Ok(());
+    }
+    let mut lines: Vec<_> = problems.iter().take(SHOWN).map(Problem::to_string).collect();
+    lines.extend((problems.len() > SHOWN).then(|| format!("and {} more", problems.len() - SHOWN)));
+    bail!(
+        "Nothing was changed, because Scratch would reject the result or its links would break:\n{}",
+        lines.join("\n")
+    )
 }
 
 pub fn no_such_target(name: &str, targets: impl Iterator<Item = impl AsRef<str>>) -> anyhow::Error {

@@ -4,10 +4,7 @@ mod project;
 mod screenshot;
 mod vm;
 
-use std::path::{Path, PathBuf};
-
-use anyhow::{Result, ensure};
-
+use crate::files::resolve_path;
 use crate::workspace::Workspace;
 
 pub type Tool = greenflag_mcp::Tool<Workspace>;
@@ -33,13 +30,6 @@ pub fn all() -> Vec<Tool> {
     tools.extend(vm::tools());
     tools.extend(screenshot::tools());
     tools
-}
-
-/// A path argument, made absolute. No shell has seen it, so a leading `~` is expanded here.
-fn resolve_path(path: &str) -> Result<PathBuf> {
-    ensure!(!path.is_empty(), "The path is empty.");
-    let in_home = Path::new(path).strip_prefix("~").ok().and_then(|rest| Some(std::env::home_dir()?.join(rest)));
-    Ok(std::path::absolute(in_home.as_deref().unwrap_or(path.as_ref()))?)
 }
 
 /// A number for a reply, with no fraction if it is whole.

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{CORE, SB3, Tool, number, resolve_path};
-use crate::workspace::Workspace;
+use crate::workspace::{Origin, Workspace};
 
 pub fn tools() -> Vec<Tool> {
     vec![
@@ -51,7 +51,7 @@ fn open(workspace: &mut Workspace, args: Open, _: &Call) -> Result<Reply> {
         "assets": project.asset_count(),
         "meta": project.meta(),
     });
-    workspace.open(project, Some(path));
+    workspace.open(project, Origin::File(path), false)?;
     Ok(Reply::json(reply))
 }
 

@@ -43,6 +43,7 @@ impl Sandbox {
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_greenflag"));
         command.args(args).current_dir(&self.0).env_remove("GREENFLAG_TOOLSETS");
+        command.env("SCRATCH_MCP_DATA_DIR", self.path("data")).env_remove("SCRATCH_MCP_BRIDGE_PORT");
         command
     }
 

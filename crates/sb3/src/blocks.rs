@@ -2,10 +2,12 @@
 
 mod comments;
 mod graph;
+mod links;
 mod primitive;
 mod read;
 mod write;
 
 pub(crate) use graph::check_limits;
+pub(crate) use links::check_links;
 pub(crate) use read::read;
 pub(crate) use write::{Mode, write};

@@ -32,6 +32,15 @@ pub(crate) fn print(value: &Value) -> String {
     escaped
 }
 
+/// An object of members that are printed already.
+pub(crate) fn print_object<'a>(members: impl Iterator<Item = (&'a str, String)>) -> String {
+    let mut printed = String::from("{");
+    for (index, (key, value)) in members.enumerate() {
+        printed.extend([if index == 0 { "" } else { "," }, &print(&key.into()), ":", &value]);
+    }
+    printed + "}"
+}
+
 fn hold_private_characters(source: &str) -> Cow<'_, str> {
     if !source.as_bytes().contains(&text::STAND_IN_LEAD_BYTE) {
         return source.into();

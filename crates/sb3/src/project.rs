@@ -1,5 +1,6 @@
 mod edit;
 mod save;
+mod versions;
 
 use std::fs::File;
 use std::io::Read;
@@ -10,7 +11,7 @@ use serde_json::Value;
 
 use crate::archive::{self, Asset, Files};
 use crate::limits::{MAX_ENTRY_BYTES, MAX_PROJECT_BYTES};
-use crate::{Error, Monitor, Target, blocks, json};
+use crate::{Error, Members, Monitor, Target, blocks, json};
 
 const PROJECT_JSON: &str = "project.json";
 
@@ -20,7 +21,7 @@ pub struct Project {
     /// `project.json`, with `null` holding the place of `targets`.
     root: Arc<Value>,
     /// Objects that passed [`blocks::check_limits`], one of them the stage.
-    targets: Vec<Arc<Value>>,
+    targets: Vec<Arc<Members>>,
     assets: Arc<Files>,
     /// `project.json` as it was read. Every change to the JSON clears it.
     source: Option<Asset>,
@@ -79,9 +80,11 @@ impl Project {
                 Error::NotAProject("its JSON has no \"targets\" list".into())
             });
         };
-        if let Some(index) = targets.iter().position(|target| !target.is_object()) {
-            return Err(Error::NotAProject(format!("targets[{index}] is not an object")));
-        }
+        let members = |(index, target)| match target {
+            Value::Object(members) => Ok(Members::from(members)),
+            _ => Err(Error::NotAProject(format!("targets[{index}] is not an object"))),
+        };
+        let targets = targets.into_iter().enumerate().map(members).collect::<Result<Vec<_>, _>>()?;
         if !targets.iter().any(|target| json::is_truthy(&target["isStage"])) {
             return Err(Error::NotAProject("no target has \"isStage\": true".into()));
         }

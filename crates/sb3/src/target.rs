@@ -5,14 +5,14 @@ use std::fmt;
 use serde_json::Value;
 
 use crate::tree::Script;
-use crate::{Project, Scalar, blocks, json};
+use crate::{Members, Project, Scalar, blocks, json};
 
 /// The stage or a sprite.
 #[derive(Clone, Copy)]
 pub struct Target<'a> {
     pub(crate) project: &'a Project,
     pub(crate) index: usize,
-    pub(crate) json: &'a Value,
+    pub(crate) json: &'a Members,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -106,7 +106,7 @@ impl<'a> Target<'a> {
     }
 
     /// Its object in `project.json`.
-    pub fn json(self) -> &'a Value {
+    pub fn json(self) -> &'a Members {
         self.json
     }
 

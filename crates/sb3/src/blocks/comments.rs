@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 
 use super::write::coordinates;
 use crate::limits::MAX_COMMENT_CHARACTERS;
-use crate::{Error, json};
+use crate::{Error, Members, json};
 
 /// A new comment goes this far to the right of its script.
 const OFFSET: f64 = 400.0;
@@ -19,7 +19,7 @@ pub(super) struct Comments<'a> {
 }
 
 impl<'a> Comments<'a> {
-    pub fn new(target: &'a Value) -> Self {
+    pub fn new(target: &'a Members) -> Self {
         let old = &target["comments"];
         let by_block = json::entries(old).into_iter().filter_map(|(id, saved)| Some((saved["blockId"].as_str()?, id)));
         Comments { old, by_block: by_block.collect(), attached: Map::new(), too_long: false }

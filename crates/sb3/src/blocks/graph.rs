@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use crate::limits::{MAX_NESTING, MAX_REPEATED_BLOCKS};
-use crate::{Error, json};
+use crate::{Error, Members, json};
 
 /// The first item of a saved input says which of a block and a shadow follow it.
 pub(super) const SHADOW_ONLY: u64 = 1;
@@ -21,7 +21,7 @@ pub(super) struct Node<'a> {
     pub fields: &'a Value,
     pub mutation: &'a Value,
     pub shadow: bool,
-    top_level: bool,
+    pub top_level: bool,
 }
 
 pub(super) struct Graph<'a> {
@@ -63,7 +63,7 @@ impl<'a> Node<'a> {
 }
 
 impl<'a> Graph<'a> {
-    pub fn new(target: &'a Value) -> Self {
+    pub fn new(target: &'a Members) -> Self {
         let nodes: Vec<_> =
             json::entries(&target["blocks"]).into_iter().map(|(id, saved)| Node::new(id, saved)).collect();
         let mut by_id = FxHashMap::with_capacity_and_hasher(nodes.len(), Default::default());
@@ -104,7 +104,7 @@ pub(super) fn slots(input: &Value) -> [&Value; 2] {
 }
 
 /// Refuses a target whose tree would be too deep or too large, by walking what `read` would build without recursing.
-pub(crate) fn check_limits(target: &Value) -> Result<(), Error> {
+pub(crate) fn check_limits(target: &Members) -> Result<(), Error> {
     enum Step {
         Enter { at: usize, depth: usize },
         Leave(usize),

@@ -6,11 +6,11 @@ use serde_json::Value;
 use super::comments::Comments;
 use super::graph::{Graph, Node, SHADOW_ONLY, code, slots};
 use super::primitive;
-use crate::json;
 use crate::tree::{Block, Field, Input, Operand, Script};
+use crate::{Members, json};
 
 /// The scripts of a target that passed [`check_limits`](super::check_limits).
-pub(crate) fn read(target: &Value) -> Vec<Script> {
+pub(crate) fn read(target: &Members) -> Vec<Script> {
     let graph = Graph::new(target);
     let mut reader = Reader {
         graph: &graph,

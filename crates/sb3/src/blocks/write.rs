@@ -7,7 +7,7 @@ use super::comments::Comments;
 use super::graph::{BLOCK_ONLY, BLOCK_OVER_SHADOW, Graph, SHADOW_ONLY};
 use super::primitive;
 use crate::tree::{Block, Input, Operand, Scalar, Script};
-use crate::{Error, json};
+use crate::{Error, Members, json};
 
 /// The keys of a saved block that the tree accounts for. Any other stays with its block.
 const KNOWN_KEYS: [&str; 11] =
@@ -20,7 +20,7 @@ pub(crate) enum Mode {
 }
 
 /// A copy of `target` that holds `scripts`.
-pub(crate) fn write(target: &Value, scripts: &[Script], mode: Mode) -> Result<Value, Error> {
+pub(crate) fn write(target: &Members, scripts: &[Script], mode: Mode) -> Result<Members, Error> {
     let graph = Graph::new(target);
     let comments = Comments::new(target);
     let mut reserved: FxHashSet<&str> = graph.mentioned_ids().chain(comments.mentioned_ids()).collect();
@@ -47,12 +47,10 @@ pub(crate) fn write(target: &Value, scripts: &[Script], mode: Mode) -> Result<Va
 
     let replaced = graph.nodes.iter().filter(|node| mode == Mode::Replace && primitive::from_node(node).is_none());
     let comments = writer.comments.finish(&replaced.map(|node| node.id).collect())?;
-    let unchanged =
-        |(key, value): (&String, &Value)| (key.clone(), if key == "blocks" { Value::Null } else { value.clone() });
-    let mut written: Value = target.as_object().into_iter().flatten().map(unchanged).collect();
-    written["blocks"] = writer.blocks.into();
+    let mut written = target.clone();
+    written.set("blocks", writer.blocks);
     if !comments.is_empty() || written.get("comments").is_some() {
-        written["comments"] = comments.into();
+        written.set("comments", comments);
     }
     Ok(written)
 }

@@ -12,7 +12,7 @@ impl Project {
     /// A copy of all of `project.json`.
     pub fn to_json(&self) -> Value {
         let mut root = Value::clone(&self.root);
-        root["targets"] = self.targets.iter().map(|target| Value::clone(target)).collect();
+        root["targets"] = self.targets.iter().map(|target| target.to_value()).collect();
         root
     }
 
@@ -21,14 +21,11 @@ impl Project {
         if let Some(Ok(text)) = self.source.as_ref().map(|source| source.with_text(str::to_owned)) {
             return text;
         }
-        let member = |(key, value): (&String, &Value)| {
-            let value = match key.as_str() {
-                "targets" => format!("[{}]", self.targets.iter().map(|t| json::print(t)).collect::<Vec<_>>().join(",")),
-                _ => json::print(value),
-            };
-            format!("{}:{value}", json::print(&key.as_str().into()))
+        let print = |key: &str, value| match key {
+            "targets" => format!("[{}]", self.targets.iter().map(|it| it.print()).collect::<Vec<_>>().join(",")),
+            _ => json::print(value),
         };
-        format!("{{{}}}", self.root.as_object().into_iter().flatten().map(member).collect::<Vec<_>>().join(","))
+        json::print_object(self.root.as_object().into_iter().flatten().map(|(key, it)| (key.as_str(), print(key, it))))
     }
 
     /// An `.sb3` of `project.json` and the assets that it names. The same project gives the same bytes.
