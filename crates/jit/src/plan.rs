@@ -5,9 +5,9 @@ use greenflag_vm::native::INLINE_SLOTS;
 
 use crate::cache::Cell;
 
-const LONGEST_INLINED: usize = 64;
+const LONGEST_INLINED: usize = 128;
 /// The instructions that inlining may add to one function.
-const INLINE_BUDGET: usize = 192;
+const INLINE_BUDGET: usize = 256;
 const DEEPEST_INLINING: u32 = 3;
 
 /// One copy of a function's code: that of the function being compiled, or of a call inlined in it.

@@ -20,7 +20,8 @@ enum Outline {
 
 #[derive(Clone)]
 pub(crate) struct Drawable {
-    position: [f64; 2],
+    /// Rounded only when it is read: most moves are followed by another before anything looks.
+    exact_position: [f64; 2],
     direction: f64,
     scale: [f64; 2],
     visible: bool,
@@ -28,6 +29,7 @@ pub(crate) struct Drawable {
     effects: Effects,
     outline: Outline,
     shape: Option<Shape>,
+    reach: Option<f64>,
     /// Whether the scene knows that this costume has been used at this scale.
     pub is_detail_noted: bool,
 }
@@ -35,7 +37,7 @@ pub(crate) struct Drawable {
 impl Drawable {
     pub fn new() -> Drawable {
         Drawable {
-            position: [0.0; 2],
+            exact_position: [0.0; 2],
             direction: 90.0,
             scale: [100.0; 2],
             visible: true,
@@ -43,12 +45,14 @@ impl Drawable {
             effects: Effects::NONE,
             outline: Outline::None,
             shape: None,
+            reach: None,
             is_detail_noted: false,
         }
     }
 
+    #[inline]
     pub fn position(&self) -> [f64; 2] {
-        self.position
+        self.exact_position.map(|value| f64::from(floor(value + 0.5) as f32))
     }
 
     pub fn is_visible(&self) -> bool {
@@ -70,14 +74,16 @@ impl Drawable {
 
     #[inline]
     pub fn set_position(&mut self, position: [f64; 2]) {
-        self.position = position.map(|value| f64::from(floor(value + 0.5) as f32));
+        self.exact_position = position;
     }
 
     #[inline]
     pub fn set_direction_scale(&mut self, direction: f64, scale: [f64; 2]) {
         let scale = scale.map(single);
         if (direction, scale) != (self.direction, self.scale) {
-            self.is_detail_noted &= scale == self.scale;
+            if scale != self.scale {
+                (self.is_detail_noted, self.reach) = (false, None);
+            }
             (self.direction, self.scale, self.shape) = (direction, scale, None);
         }
     }
@@ -91,7 +97,7 @@ impl Drawable {
     pub fn set_costume(&mut self, costume: CostumeId) {
         if Some(costume) != self.costume {
             (self.costume, self.outline, self.shape) = (Some(costume), Outline::None, None);
-            self.is_detail_noted = false;
+            (self.is_detail_noted, self.reach) = (false, None);
         }
     }
 
@@ -105,9 +111,23 @@ impl Drawable {
     #[inline]
     pub fn quad(&mut self, costumes: &Costumes) -> Quad {
         match &self.shape {
-            Some(shape) => shape.at(self.position),
-            None => self.reshape(costumes).at(self.position),
+            Some(shape) => shape.at(self.position()),
+            None => self.reshape(costumes).at(self.position()),
         }
+    }
+
+    /// More than the distance from the position to the middle of the costume, rounding errors included.
+    #[inline]
+    pub fn reach(&mut self, costumes: &Costumes) -> f64 {
+        self.reach.unwrap_or_else(|| self.measure_reach(costumes))
+    }
+
+    #[cold]
+    fn measure_reach(&mut self, costumes: &Costumes) -> f64 {
+        let (size, center) = self.costume.map_or_else(Default::default, |id| costumes.get(id).size_and_center());
+        let [x, y] = [0, 1].map(|axis| (size[axis] / 2.0 - center[axis]) * self.scale[axis] / 100.0);
+        let rounding = 1.0 + (size[0] * self.scale[0].abs() + size[1] * self.scale[1].abs()) * 1e-7;
+        *self.reach.insert((x * x + y * y).sqrt() + rounding)
     }
 
     fn reshape(&mut self, costumes: &Costumes) -> Shape {
@@ -161,7 +181,7 @@ impl Drawable {
         const DEPTH: f64 = 8.0;
         let (quad, top) = (self.quad(costumes), self.current_bounds(costumes).top);
         match self.outline(costumes) {
-            [] => Rect::around([self.position]),
+            [] => Rect::around([self.position()]),
             points => Rect::around(points.iter().map(|&point| quad.place(point)).filter(|[_, y]| *y > top - DEPTH)),
         }
     }
@@ -183,7 +203,7 @@ impl Drawable {
     pub fn silhouette<'a>(&'a self, costumes: &'a Costumes, detail: Detail) -> Option<Silhouette<'a>> {
         let costume = costumes.get(self.costume?);
         Some(Silhouette {
-            to_texture: self.shape.as_ref()?.at(self.position).inverse()?,
+            to_texture: self.shape.as_ref()?.at(self.position()).inverse()?,
             mask: costume.mask(detail)?,
             effects: &self.effects,
             size: costume.size_and_center().0,

@@ -195,7 +195,7 @@ impl Vm {
         self.step.redraw |= self.targets[target].pose.visible;
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn move_to(&mut self, index: u32, x: f64, y: f64) {
         if index == STAGE {
             return;

@@ -22,6 +22,14 @@ impl Scene {
     pub fn fenced_position(&mut self, id: DrawableId, x: f64, y: f64) -> (f64, f64) {
         let stage = self.stage.rect();
         let (drawable, costumes) = self.with_costumes(id);
+        // If the middle of the costume is inside the fence, so is enough of it, however it is turned.
+        let margin = FENCE + drawable.reach(costumes);
+        if x.abs() + margin < stage.right && y.abs() + margin < stage.top { (x, y) } else { self.push_inside(id, x, y) }
+    }
+
+    fn push_inside(&mut self, id: DrawableId, x: f64, y: f64) -> (f64, f64) {
+        let stage = self.stage.rect();
+        let (drawable, costumes) = self.with_costumes(id);
         let (bounds, [old_x, old_y]) = (drawable.quad(costumes).bounds(), drawable.position());
         let fence = |new: f64, old: f64, [low, high]: [f64; 2], edge: f64| {
             if high + (new - old) >= FENCE - edge && low + (new - old) <= edge - FENCE {

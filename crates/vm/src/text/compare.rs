@@ -36,6 +36,13 @@ fn compare_ignoring_case(left: &[u16], right: &[u16]) -> Ordering {
 }
 
 fn contains_ignoring_case(text: &[u16], part: &[u16]) -> bool {
+    if let &[letter @ 0..128] = part {
+        match text.iter().find(|&&unit| unit >= 128 || lower_ascii(unit) == lower_ascii(letter)) {
+            None => return false,
+            Some(0..128) => return true,
+            Some(_) => {}
+        }
+    }
     let search = |text: &[u16], part: &[u16]| {
         let Some(&first) = part.first() else { return true };
         let (first, same) = (lower_ascii(first), |(&a, &b): (&u16, &u16)| lower_ascii(a) == lower_ascii(b));
