@@ -4,11 +4,13 @@ use std::ops::Range;
 
 use greenflag_vm::bytecode::{Instruction, Node, Operand, Space};
 
-use crate::cache::{Cached, Cell};
+use crate::cache::{Cached, Cell, Fact};
+use crate::integers::{TERM_BITS, has_whole_form};
 use crate::plan::Body;
 
 /// x86-64 has 16 floating-point registers, and formulas need some.
 const MOST_CARRIED: usize = 9;
+const MOST_INDEXES: usize = 4;
 /// A loop that uses more cells than this is too long for a few reloads to matter.
 const MOST_TRACKED: usize = 64;
 
@@ -23,9 +25,7 @@ impl Body<'_> {
             let entry = match *instruction {
                 Instruction::Loop { to } if self.start.is_warp() => {
                     let carried = self.carried(to..pc, outer.last().map_or(&[], |(_, uses)| uses));
-                    let may_bet = !self.function.is_irregular(to);
-                    let cells = carried.iter().map(|it| (it.cell, it.is_number && may_bet));
-                    let cached = Cached(cells.chain((!carried.is_empty()).then_some((Cell::Fuel, false))).collect());
+                    let cached = cached_at_head(&carried, !self.function.is_irregular(to));
                     outer.push((to, carried));
                     (to, cached)
                 }
@@ -47,7 +47,7 @@ impl Body<'_> {
             return Vec::new();
         }
         let passing = outer.iter().filter(|it| it.is_written && usage.0.iter().all(|own| own.cell != it.cell));
-        let passing: Vec<Use> = passing.map(|&it| Use { is_number: false, ..it }).collect();
+        let passing: Vec<Use> = passing.copied().collect();
         let mut carried: Vec<Use> = usage.0.into_iter().filter(|it| it.is_read_first).collect();
         // Those that change come first: reading them back from memory would hold up the next turn.
         carried.sort_by_key(|it| !it.is_written);
@@ -57,6 +57,13 @@ impl Body<'_> {
     }
 }
 
+fn cached_at_head(carried: &[Use], may_bet: bool) -> Cached {
+    let values = carried.iter().map(|it| (it.cell, Fact::number_if(it.is_number && may_bet)));
+    let indexes = carried.iter().filter_map(|it| it.cell.whole().zip(it.index_bits.map(Fact::Within)));
+    let indexes = indexes.take(if may_bet { MOST_INDEXES } else { 0 });
+    Cached(values.chain(indexes).chain((!carried.is_empty()).then_some((Cell::Fuel, Fact::Nothing))).collect())
+}
+
 #[derive(Clone, Copy)]
 struct Use {
     cell: Cell,
@@ -64,6 +71,8 @@ struct Use {
     is_written: bool,
     /// Whether the loop bets that it is a number, and only ever sets it to one.
     is_number: bool,
+    /// Its bound, if it is part of the index of a list or text.
+    index_bits: Option<u32>,
 }
 
 struct Usage(Vec<Use>);
@@ -84,7 +93,7 @@ impl Usage {
                     self.write(body.cell(place), is_number);
                 }
                 Instruction::Replace { index, item, .. } => {
-                    self.operand(body, index, bets, bets);
+                    self.index(body, index, bets);
                     self.operand(body, item, bets, false);
                 }
                 Instruction::Push { item: it, .. }
@@ -112,14 +121,27 @@ impl Usage {
 
     fn read(&mut self, cell: Cell, is_number: bool) {
         if self.0.iter().all(|it| it.cell != cell) {
-            self.0.push(Use { cell, is_read_first: true, is_written: false, is_number });
+            self.0.push(Use { cell, is_read_first: true, is_written: false, is_number, index_bits: None });
         }
     }
 
     fn write(&mut self, cell: Cell, is_number: bool) {
         match self.0.iter_mut().find(|it| it.cell == cell) {
             Some(known) => (known.is_written, known.is_number) = (true, known.is_number && is_number),
-            None => self.0.push(Use { cell, is_read_first: false, is_written: true, is_number }),
+            None => self.0.push(Use { cell, is_read_first: false, is_written: true, is_number, index_bits: None }),
+        }
+    }
+
+    fn index(&mut self, body: &Body, index: Operand, bets: bool) {
+        self.operand(body, index, bets, bets);
+        let mut cells = Vec::new();
+        if !bets || !has_whole_form(body, index, TERM_BITS, &mut cells) {
+            return;
+        }
+        for (cell, bits) in cells {
+            if let Some(known) = self.0.iter_mut().find(|it| it.cell == cell) {
+                known.index_bits = Some(known.index_bits.map_or(bits, |known| known.min(bits)));
+            }
         }
     }
 
@@ -133,10 +155,11 @@ impl Usage {
                     self.operand(body, b, bets, bets);
                 }
                 Node::Letter { position, text } => {
-                    self.operand(body, position, bets, bets);
+                    self.index(body, position, bets);
                     self.operand(body, text, bets, false);
                 }
-                Node::Math(_, it) | Node::Item(_, it) => self.operand(body, it, bets, bets),
+                Node::Math(_, number) => self.operand(body, number, bets, bets),
+                Node::Item(_, index) => self.index(body, index, bets),
                 Node::Length(text) => self.operand(body, text, bets, false),
                 Node::ListLength(_) => {}
             },

@@ -8,7 +8,7 @@ use cranelift_codegen::ir::{InstBuilder, Value};
 use greenflag_vm::bytecode::{BlockFn, Instruction, MOST_TURNS, Operand, Space};
 use greenflag_vm::native::{Exit, Registers};
 
-use crate::cache::Cell;
+use crate::cache::{Cell, Fact};
 use crate::translator::Translator;
 
 impl Translator<'_> {
@@ -16,8 +16,10 @@ impl Translator<'_> {
         match instruction {
             Instruction::Nop => {}
             Instruction::Set { place, value } => {
-                let (value, is_number) = self.settled(value);
+                let whole = self.whole(value);
+                let (value, is_number) = if whole.is_some() { (self.raw(value).0, true) } else { self.settled(value) };
                 self.set(place, value, is_number);
+                self.remember_whole(self.current.body.cell(place), whole);
             }
             Instruction::Push { list, item } => self.push(list, item),
             Instruction::Replace { list, index, item } => self.replace(list, index, item),
@@ -39,7 +41,7 @@ impl Translator<'_> {
                 let left = self.read(counter);
                 self.branch(left, false, exit);
                 let left = self.ins().iadd_imm_s(left, -1);
-                self.write(counter, left, false);
+                self.write(counter, left, Fact::Nothing);
             }
             Instruction::Loop { to } if self.is_warp() => {
                 self.burn_fuel();
@@ -75,7 +77,7 @@ impl Translator<'_> {
         let (fuel, empty) = (self.read(Cell::Fuel), self.exit(Exit::Fuel));
         self.require(fuel, empty);
         let fuel = self.ins().iadd_imm_s(fuel, -1);
-        self.write(Cell::Fuel, fuel, false);
+        self.write(Cell::Fuel, fuel, Fact::Nothing);
     }
 
     pub fn obey_signal(&mut self) {
@@ -91,7 +93,7 @@ impl Translator<'_> {
             let difference = self.ins().bxor(old, new);
             self.note_change_if(difference);
         }
-        self.write(cell, value, is_number);
+        self.write(cell, value, Fact::number_if(is_number));
     }
 
     fn branch(&mut self, condition: Value, when: bool, to: u32) {
@@ -108,7 +110,7 @@ impl Translator<'_> {
         let (least, most) = (self.integer(0), self.integer(MOST_TURNS as u64));
         let times = self.ins().smax(times, least);
         let times = self.ins().smin(times, most);
-        self.write(Cell::Counter(self.current.body.offset + slot), times, false);
+        self.write(Cell::Counter(self.current.body.offset + slot), times, Fact::Nothing);
     }
 
     fn block(&mut self, run: BlockFn, arguments: [Operand; 3], result: Option<Operand>) {

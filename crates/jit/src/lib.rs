@@ -7,6 +7,7 @@ mod cache;
 mod calls;
 mod entries;
 mod instructions;
+mod integers;
 mod lists;
 mod numbers;
 mod operands;

@@ -35,11 +35,10 @@ impl Translator<'_> {
 
     /// The index from 0 for an operand's position from 1. It is huge for anything that is no such position, NaN included.
     pub fn index_from(&mut self, operand: Operand, position: Value) -> Value {
+        if let Some((whole, _)) = self.whole(operand) {
+            return self.ins().iadd_imm_s(whole, -1);
+        }
         let whole = match self.node_of(operand) {
-            Some(Node::ListLength(list)) => {
-                let len = self.list_length(list);
-                return self.ins().iadd_imm_s(len, -1);
-            }
             Some(Node::Math(MathOp::Floor | MathOp::Ceiling | MathOp::Round, _)) => position,
             _ => self.ins().floor(position),
         };

@@ -10,6 +10,8 @@ use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData, Type, Value};
 use greenflag_vm::bytecode::{BlockFn, Comparison, Node, Operand, Space};
 use greenflag_vm::native::{self, Exit, slow_paths};
 
+use crate::cache::Fact;
+use crate::integers::integer_condition;
 use crate::translator::{PLAIN, Translator};
 
 /// A value in a register, and what is known of it.
@@ -237,14 +239,12 @@ impl Translator<'_> {
     }
 
     fn compare(&mut self, operator: Comparison, left: Operand, right: Operand) -> Value {
-        let condition = match operator {
-            Comparison::Less => FloatCC::LessThan,
-            Comparison::Equal => FloatCC::Equal,
-            Comparison::Greater => FloatCC::GreaterThan,
-        };
+        if let Some(((a, _), (b, _))) = self.whole(left).zip(self.whole(right)) {
+            return self.ins().icmp(integer_condition(operator), a, b);
+        }
         let ((a, a_is_number), (b, b_is_number)) = (self.raw(left), self.raw(right));
         if a_is_number && b_is_number {
-            return self.ins().fcmp(condition, a, b);
+            return self.compare_numbers(operator, a, b);
         }
         let as_text = |it: &mut Self| match operator {
             Comparison::Equal => it.equal_as_text([(left, a), (right, b)]),
@@ -256,7 +256,7 @@ impl Translator<'_> {
         }
         let as_numbers = |it: &mut Self, failed| {
             it.require_numbers(a, b, failed);
-            it.ins().fcmp(condition, a, b)
+            it.compare_numbers(operator, a, b)
         };
         let truth = self.attempt(I8, as_numbers, as_text);
         self.learn_number(left, a);
@@ -267,7 +267,7 @@ impl Translator<'_> {
     /// After a bet on an operand was won.
     pub fn learn_number(&mut self, operand: Operand, value: Value) {
         if !self.is_irregular && !matches!(operand.space, Space::Constant | Space::Node) {
-            self.remember(self.current.body.cell(operand), value, true);
+            self.remember(self.current.body.cell(operand), value, Fact::Number);
         }
     }
 }

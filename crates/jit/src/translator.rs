@@ -11,7 +11,7 @@ use greenflag_vm::bytecode::{FIRST_ARGUMENT, Operand};
 use greenflag_vm::native::{Exit, REGISTER_ARGUMENTS, Registers, Unit};
 use rustc_hash::FxHashMap;
 
-use crate::cache::{Cached, Cell};
+use crate::cache::{Cached, Cell, Fact};
 use crate::operands::Origin;
 use crate::plan::Body;
 
@@ -239,7 +239,7 @@ impl<'a> Translator<'a> {
         self.forget_all();
         self.is_reachable = true;
         for (index, &argument) in (0..self.root.function.parameters.min(REGISTER_ARGUMENTS as u32)).zip(arguments) {
-            self.remember(self.root.cell(Operand::slot(FIRST_ARGUMENT + index)), argument, false);
+            self.remember(self.root.cell(Operand::slot(FIRST_ARGUMENT + index)), argument, Fact::Nothing);
         }
     }
 
@@ -247,9 +247,13 @@ impl<'a> Translator<'a> {
     pub fn prepare_entry(&mut self, pc: u32) -> Block {
         let (block, carried) = self.entries[&pc].clone();
         let here = std::mem::replace(&mut self.current.pc, pc);
-        for (cell, is_number) in carried.0 {
+        for (cell, fact) in carried.0 {
+            if let (Cell::Whole(space, index), Fact::Within(bound)) = (cell, fact) {
+                self.bet_on_index(Cell::Value(space, index), bound);
+                continue;
+            }
             let value = self.read(cell);
-            if is_number && !self.cached.is_number(cell) {
+            if fact == Fact::Number && !self.cached.is_number(cell) {
                 self.bet_on_number(value);
             }
         }

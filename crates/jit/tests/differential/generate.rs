@@ -118,7 +118,8 @@ impl Generator<'_> {
     fn statement(&mut self, depth: u32) -> Block {
         let (block, inputs): (Block, &[&str]) = match self.random.u8(..if depth == 0 { 14 } else { 24 }) {
             0..=3 => (self.on_variable("data_setvariableto"), &["VALUE"]),
-            4 | 5 => (self.on_variable("data_changevariableby"), &["VALUE"]),
+            4 => (self.on_variable("data_changevariableby"), &["VALUE"]),
+            5 => return self.on_variable("data_changevariableby").with_input("VALUE", self.pick("1|-1")),
             6 => (self.on_list("data_addtolist"), &["ITEM"]),
             7 | 8 => (self.on_list("data_replaceitemoflist").with_input("INDEX", self.index(1)), &["ITEM"]),
             9 => (
@@ -177,9 +178,11 @@ impl Generator<'_> {
 
     /// Usually within a short list.
     fn index(&mut self, depth: u32) -> Operand {
-        match self.random.u8(..4) {
+        match self.random.u8(..6) {
             _ if self.is_odd() => self.value(depth),
             0 => self.on_list("data_lengthoflist").into(),
+            2 => self.leaf(),
+            3 => self.one_of("operator_add|operator_subtract|operator_multiply", &["NUM1", "NUM2"], 0).into(),
             1 => self.pick("1|2|3|1.5").into(),
             _ => {
                 let remainder = self.one_of("operator_mod", &["NUM1"], depth).with_input("NUM2", "4");
