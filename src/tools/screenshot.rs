@@ -40,7 +40,7 @@ fn jpeg(workspace: &mut Workspace, args: Jpeg, _: &Call) -> Result<Reply> {
 
 fn stage(workspace: &mut Workspace) -> Result<Image> {
     Ok(match &mut workspace.player {
-        Some(player) => player.vm.screenshot(),
-        None => Player::new(workspace.project()?, Engine::default()).vm.screenshot(),
+        Some(player) => player.vm.screenshot_with_monitors(),
+        None => Player::new(workspace.project()?, Engine::default()).vm.screenshot_with_monitors(),
     })
 }

@@ -10,6 +10,7 @@
 #![forbid(unsafe_code)]
 
 mod bubble;
+mod canvas;
 mod costume;
 mod drawable;
 mod effects;
@@ -17,6 +18,7 @@ mod fonts;
 mod geometry;
 mod hull;
 mod mask;
+mod monitors;
 mod output;
 mod paint;
 mod pen;
@@ -28,6 +30,7 @@ pub use bubble::BubbleKind;
 pub use costume::{CostumeId, CostumeSource, Costumes};
 pub use effects::Effect;
 pub use geometry::Rect;
+pub use monitors::{Monitor, MonitorContent};
 pub use output::Image;
 pub use pen::Pen;
 pub use scene::{DrawableId, Scene};

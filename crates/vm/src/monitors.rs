@@ -1,5 +1,7 @@
 //! The boxes on the stage that show a variable, a list or a reporter. Their values are worked out only when asked for.
 
+mod picture;
+
 use greenflag_sb3::tree::Scalar;
 use greenflag_sb3::{MonitorMode, Project};
 use rustc_hash::FxHashSet;

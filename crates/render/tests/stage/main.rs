@@ -2,6 +2,7 @@
 
 mod costumes;
 mod drawing;
+mod monitors;
 mod sensing;
 
 use std::sync::Arc;

@@ -59,7 +59,7 @@ pub(crate) struct Speech {
 
 impl Vm {
     /// As much of a value's text as a bubble holds.
-    pub(super) fn shown_text(&self, value: Value) -> String {
+    pub(crate) fn shown_text(&self, value: Value) -> String {
         self.texts.with_units(value, |units| greenflag_sb3::text::from_utf16(&units[..units.len().min(LONGEST_BUBBLE)]))
     }
 

@@ -43,6 +43,11 @@ impl Questions {
     pub fn clear(&mut self) {
         self.queue.clear();
     }
+
+    /// `None` if no question is open, and empty if it is asked in a bubble.
+    pub fn text_above_box(&self) -> Option<&str> {
+        self.queue.front().map(|question| if question.is_in_bubble { "" } else { &question.text })
+    }
 }
 
 fn ask(vm: &mut Vm, text: Value, _: Value, _: Value) -> Value {
