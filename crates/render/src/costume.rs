@@ -3,6 +3,7 @@
 mod bitmap;
 mod cache;
 mod coverage;
+pub(crate) mod import;
 mod repair;
 mod shapes;
 mod vector;

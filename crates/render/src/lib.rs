@@ -27,6 +27,7 @@ mod texture;
 mod tones;
 
 pub use bubble::BubbleKind;
+pub use costume::import::{ImportedImage, import_image};
 pub use costume::{CostumeId, CostumeSource, Costumes};
 pub use effects::Effect;
 pub use geometry::Rect;

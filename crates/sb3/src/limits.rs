@@ -17,5 +17,8 @@ pub const MAX_REPEATED_BLOCKS: usize = 100_000;
 /// The longest comment in a project that Scratch will load.
 pub const MAX_COMMENT_CHARACTERS: usize = 8000;
 
+/// How many JSON values one patch may add, move or copy.
+pub const MAX_COPIED_VALUES: usize = 10_000_000;
+
 /// The stack for a thread that builds, walks or drops script trees: enough to recurse [`MAX_NESTING`] deep.
 pub const STACK_SIZE: usize = 256 * MB as usize;

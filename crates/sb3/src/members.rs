@@ -3,6 +3,7 @@
 use std::ops::Index;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use serde_json::{Map, Value};
 
 use crate::json;
@@ -33,6 +34,23 @@ impl Members {
     /// Copies the member first if another version of the project shares it.
     pub(crate) fn get_mut(&mut self, key: &str) -> &mut Value {
         Arc::make_mut(self.slot(key))
+    }
+
+    /// `document` as members that share all they can with these. One that is not `touched` is taken from here.
+    pub(crate) fn updated(&self, document: Map<String, Value>, touched: impl Fn(&str) -> bool) -> Members {
+        let old: FxHashMap<_, _> = self.0.iter().map(|(key, value)| (key.as_str(), value)).collect();
+        let member = |(key, value): (String, Value)| {
+            // Objects are equal whatever the order of their keys, so only other values can be found unchanged.
+            let kept = old.get(key.as_str()).filter(|old| !touched(&key) || (!value.is_object() && ****old == value));
+            let value = kept.map_or_else(|| Arc::new(value), |&old| old.clone());
+            (key, value)
+        };
+        Members(document.into_iter().map(member).collect())
+    }
+
+    pub(crate) fn is_same_version(&self, other: &Members) -> bool {
+        let address = |(key, value): &(String, Arc<Value>)| (key.clone(), Arc::as_ptr(value));
+        self.0.iter().map(address).eq(other.0.iter().map(address))
     }
 
     pub(crate) fn print(&self) -> String {

@@ -102,6 +102,11 @@ impl Project {
         self.targets.iter().enumerate().map(|(index, json)| Target { project: self, index, json })
     }
 
+    /// The target of that [`index`](Target::index).
+    pub fn target_at(&self, index: usize) -> Target<'_> {
+        Target { project: self, index, json: &self.targets[index] }
+    }
+
     pub fn stage(&self) -> Target<'_> {
         self.targets().find(|target| target.is_stage()).expect("a project without a stage is refused")
     }

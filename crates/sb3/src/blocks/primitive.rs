@@ -7,7 +7,7 @@ use super::write::coordinates;
 use crate::json;
 use crate::tree::{Block, Field, LiteralKind, Operand, Reference, Scalar, Script};
 
-const BROADCAST: u64 = 11;
+pub(super) const BROADCAST: u64 = 11;
 const VARIABLE: u64 = 12;
 const LIST: u64 = 13;
 
@@ -24,6 +24,11 @@ const PRIMITIVES: [(u64, &str, &str); 10] = [
     (VARIABLE, "data_variable", "VARIABLE"),
     (LIST, "data_listcontents", "LIST"),
 ];
+
+/// The opcode and field of the block that a code stands for.
+pub(super) fn full_form(code: u64) -> Option<(&'static str, &'static str)> {
+    PRIMITIVES.iter().find(|(known, ..)| *known == code).map(|&(_, opcode, field)| (opcode, field))
+}
 
 fn operand(code: u64, value: &Value, id: &Value) -> Option<Operand> {
     let reference = || Reference { name: json::string(value), id: json::optional_string(id) };
@@ -49,7 +54,7 @@ pub(super) fn from_node(node: &Node) -> Option<Operand> {
 pub(super) fn loose_reporter(node: &Node) -> Option<Block> {
     let [_, name, id, _, ..] = json::items(node.saved) else { return None };
     let code = graph::code(node.saved).filter(|&code| code >= VARIABLE)?;
-    let &(_, opcode, field) = PRIMITIVES.iter().find(|(known, ..)| *known == code)?;
+    let (opcode, field) = full_form(code)?;
     let field = Field { name: field.to_owned(), value: name.into(), id: json::optional_string(id) };
     Some(Block { id: Some(node.id.to_owned()), fields: vec![field], ..Block::new(opcode) })
 }
@@ -69,7 +74,7 @@ pub(super) fn to_inline(operand: &Operand) -> Result<Value, Box<Block>> {
     if let Some(id) = id {
         return Ok(json!([code, Value::from(&value), id]));
     }
-    let &(_, opcode, field) = PRIMITIVES.iter().find(|(known, ..)| *known == code).expect("every code is listed");
+    let (opcode, field) = full_form(code).expect("every code is listed");
     Err(Box::new(Block { shadow: operand.is_shadow(), ..Block::new(opcode).with_field(field, value) }))
 }
 

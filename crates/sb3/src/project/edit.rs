@@ -9,7 +9,7 @@ use super::Project;
 use crate::blocks::{self, Mode};
 use crate::limits::MAX_ENTRY_BYTES;
 use crate::tree::Script;
-use crate::{Asset, Error, catalogue};
+use crate::{Asset, Error, Members, catalogue};
 
 impl Project {
     /// Replaces all scripts of the target at that [`index`](crate::Target::index). Scratch starts them in this order.
@@ -30,8 +30,7 @@ impl Project {
     fn write_scripts(&mut self, target: usize, scripts: &[Script], mode: Mode) -> Result<(), Error> {
         let written = blocks::write(&self.targets[target], scripts, mode)?;
         blocks::check_limits(&written)?;
-        self.targets[target] = Arc::new(written);
-        self.source = None;
+        *self.members_mut(target) = written;
         for script in scripts {
             script.visit(&mut |block| {
                 if let Some(extension) = catalogue::get(&block.opcode).and_then(|spec| spec.extension()) {
@@ -46,13 +45,20 @@ impl Project {
     pub fn enable_extension(&mut self, id: &str) -> bool {
         let is_new = !self.extensions().contains(&id);
         if is_new {
-            self.source = None;
-            match &mut Arc::make_mut(&mut self.root)["extensions"] {
+            match &mut self.root_mut()["extensions"] {
                 Value::Array(ids) => ids.push(id.into()),
                 absent => *absent = vec![id].into(),
             }
         }
         is_new
+    }
+
+    /// Records where TurboWarp loads an extension from.
+    pub fn set_extension_url(&mut self, id: &str, url: &str) {
+        match &mut self.root_mut()["extensionURLs"] {
+            Value::Object(urls) => _ = urls.insert(id.to_owned(), url.into()),
+            absent => *absent = Value::from_iter([(id, url)]),
+        }
     }
 
     /// Stores a file under the name that Scratch gives it, its MD5 and `format`, and returns that name.
@@ -62,5 +68,36 @@ impl Project {
         let file_name = format!("{:x}.{format}", Md5::digest(&bytes));
         Arc::make_mut(&mut self.assets).insert(file_name.clone(), Asset::new(bytes));
         Ok(file_name)
+    }
+
+    /// Drops the files that `before` named and this version does not.
+    pub(crate) fn drop_files_unused_since(&mut self, before: &Project) {
+        for name in before.named_files().difference(&self.named_files()) {
+            Arc::make_mut(&mut self.assets).remove(name);
+        }
+    }
+
+    /// All of `project.json` but its targets.
+    pub(crate) fn root_mut(&mut self) -> &mut Value {
+        self.source = None;
+        Arc::make_mut(&mut self.root)
+    }
+
+    /// Whoever changes the links between its blocks checks their limits.
+    pub(crate) fn members_mut(&mut self, target: usize) -> &mut Members {
+        self.source = None;
+        Arc::make_mut(&mut self.targets[target])
+    }
+
+    /// Adds a sprite, and returns its index.
+    pub(crate) fn push_target(&mut self, sprite: Members) -> usize {
+        self.source = None;
+        self.targets.push(Arc::new(sprite));
+        self.targets.len() - 1
+    }
+
+    pub(crate) fn remove_target(&mut self, sprite: usize) {
+        self.source = None;
+        self.targets.remove(sprite);
     }
 }

@@ -42,7 +42,7 @@ impl Project {
     }
 
     /// The files of costumes and sounds, and any that other editors name outside the targets, such as fonts.
-    fn named_files(&self) -> BTreeSet<String> {
+    pub(crate) fn named_files(&self) -> BTreeSet<String> {
         let mut names = BTreeSet::new();
         for target in self.targets() {
             names.extend(target.costumes().into_iter().map(|costume| costume.file_name));
