@@ -2,6 +2,7 @@
 
 mod cli;
 mod files;
+mod gobo;
 mod tools;
 mod workspace;
 

@@ -1,5 +1,6 @@
 //! The command line. Each command is a module with an `Args` and an `execute`.
 
+mod build;
 mod run;
 mod serve;
 
@@ -22,6 +23,8 @@ pub struct Cli {
 enum Command {
     /// Press the green flag and run a project
     Run(run::Args),
+    /// Compile a folder of goboscript to an .sb3
+    Build(build::Args),
 }
 
 impl Cli {
@@ -29,6 +32,7 @@ impl Cli {
         match self.command {
             None => serve::execute(self.serve),
             Some(Command::Run(args)) => run::execute(args),
+            Some(Command::Build(args)) => build::execute(args),
         }
     }
 }

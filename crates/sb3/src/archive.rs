@@ -5,6 +5,7 @@ use std::fmt;
 use std::io::{Cursor, Read, Write};
 use std::sync::{Arc, OnceLock};
 
+use md5::{Digest, Md5};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, DateTime, System, ZipArchive, ZipWriter};
 
@@ -42,6 +43,11 @@ impl AsRef<[u8]> for SharedBytes {
 impl Asset {
     pub fn new(bytes: impl Into<Arc<[u8]>>) -> Self {
         Asset(Arc::new(Content::Plain(bytes.into())))
+    }
+
+    /// The id that Scratch gives a file with this content.
+    pub fn id_of(bytes: &[u8]) -> String {
+        format!("{:x}", Md5::digest(bytes))
     }
 
     /// The file's content, inflated on first use and kept.

@@ -3,6 +3,7 @@
 //! Literal shadows such as `math_number` are not listed, since the script tree holds them as [`Operand::Literal`].
 
 mod example;
+pub mod goboscript;
 mod menu;
 mod table;
 

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use md5::{Digest, Md5};
 use serde_json::Value;
 
 use super::Project;
@@ -65,7 +64,7 @@ impl Project {
     pub fn add_asset(&mut self, format: &str, bytes: impl Into<Arc<[u8]>>) -> Result<String, Error> {
         let bytes = bytes.into();
         Error::check_size("the asset", bytes.len() as u64, MAX_ENTRY_BYTES)?;
-        let file_name = format!("{:x}.{format}", Md5::digest(&bytes));
+        let file_name = format!("{}.{format}", Asset::id_of(&bytes));
         Arc::make_mut(&mut self.assets).insert(file_name.clone(), Asset::new(bytes));
         Ok(file_name)
     }
