@@ -4,6 +4,7 @@ mod cli;
 mod files;
 mod gobo;
 mod tools;
+mod website;
 mod workspace;
 
 use std::{io, process::ExitCode, thread};

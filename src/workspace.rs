@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use greenflag_playtest::Player;
 use greenflag_sb3::{Problem, Project, Target, validate_edit};
 
-use crate::files::KnownFiles;
+use crate::{files::KnownFiles, website::Website};
 use history::{History, Version};
 
 const NO_PROJECT: &str = "No project is open. Call sb3_open_project or sb3_new_project first.";
@@ -22,6 +22,8 @@ pub struct Workspace {
     pub files: KnownFiles,
     /// The VM, which runs its own copy of the project.
     pub player: Option<Player>,
+    /// The Scratch website, and this client's logins to it.
+    pub website: Website,
 }
 
 /// Where the open project came from.
@@ -41,6 +43,13 @@ struct OpenProject {
 }
 
 impl Workspace {
+    /// For a client that is the person at this computer, and so gets their remembered logins. The default gets none.
+    pub fn for_local_user() -> Self {
+        let mut workspace = Self::default();
+        workspace.website = Website::for_local_user();
+        workspace
+    }
+
     /// Refuses to go on over unsaved edits. Call it before any slow or confirmed work that ends in [`Self::open`].
     pub fn ensure_replaceable(&self, discard: bool) -> Result<()> {
         let advice = "Call sb3_save_project first, or pass `discard: true` to drop them";
@@ -115,6 +124,13 @@ impl Workspace {
     /// The website project that the open project came from, or was first published as.
     pub fn site_id(&self) -> Option<u64> {
         self.open.as_ref()?.site_id
+    }
+
+    /// Makes this the open project's home on the website, in place of any other.
+    pub fn set_site_id(&mut self, id: u64) {
+        if let Some(open) = &mut self.open {
+            open.site_id = Some(id);
+        }
     }
 
     /// The sprite of that name, or the stage.

@@ -3,6 +3,7 @@
 mod build;
 mod run;
 mod serve;
+mod site_check;
 
 use std::process::ExitCode;
 
@@ -25,6 +26,8 @@ enum Command {
     Run(run::Args),
     /// Compile a folder of goboscript to an .sb3
     Build(build::Args),
+    /// Check that the Scratch website still answers as expected. Only reads, and uses no login
+    SiteCheck(site_check::Args),
 }
 
 impl Cli {
@@ -33,6 +36,7 @@ impl Cli {
             None => serve::execute(self.serve),
             Some(Command::Run(args)) => run::execute(args),
             Some(Command::Build(args)) => build::execute(args),
+            Some(Command::SiteCheck(args)) => site_check::execute(args),
         }
     }
 }

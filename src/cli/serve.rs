@@ -27,11 +27,12 @@ pub struct Args {
 }
 
 pub fn execute(args: Args) -> Result<ExitCode> {
-    let server = Server::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"), tools::all(), Workspace::default)
-        .instructions(tools::INSTRUCTIONS)
-        .optional_prefix("sb3_")
-        .stack_size(greenflag_sb3::STACK_SIZE)
-        .read_only(args.read_only);
+    let server =
+        Server::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"), tools::all(), Workspace::for_local_user)
+            .instructions(tools::INSTRUCTIONS)
+            .optional_prefix("sb3_")
+            .stack_size(greenflag_sb3::STACK_SIZE)
+            .read_only(args.read_only);
     if args.list_tools {
         server.offered().try_for_each(|tool| writeln!(io::stdout(), "{}", tool.name))?;
         return Ok(ExitCode::SUCCESS);

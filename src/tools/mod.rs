@@ -2,6 +2,8 @@
 
 mod project;
 mod screenshot;
+mod site;
+mod social;
 mod vm;
 
 use crate::files::resolve_path;
@@ -29,6 +31,8 @@ pub fn all() -> Vec<Tool> {
     tools.extend(project::tools());
     tools.extend(vm::tools());
     tools.extend(screenshot::tools());
+    tools.extend(site::tools());
+    tools.extend(social::tools());
     tools
 }
 

@@ -41,18 +41,23 @@ fn open(workspace: &mut Workspace, args: Open, _: &Call) -> Result<Reply> {
     // Reading a pipe or a device could block the server for good.
     ensure!(path.is_file() || !path.exists(), "{} is not a file. Give the path of an .sb3 file.", path.display());
     let project = Project::open(&path)?;
+    let reply = opened(path.to_string_lossy().into_owned(), &project);
+    workspace.open(project, Origin::File(path), false)?;
+    Ok(Reply::json(reply))
+}
+
+/// The reply to opening a project.
+pub(super) fn opened(source: String, project: &Project) -> Value {
     let stage = project.stage();
-    let reply = json!({
-        "opened": path.to_string_lossy(),
-        "sprites": names(sprites(&project), Target::name),
+    json!({
+        "opened": source,
+        "sprites": names(sprites(project), Target::name),
         "variables": names(stage.variables(), |variable| variable.name),
         "lists": names(stage.lists(), |list| list.name),
         "broadcasts": names(stage.broadcasts(), |broadcast| broadcast.name),
         "assets": project.asset_count(),
         "meta": project.meta(),
-    });
-    workspace.open(project, Origin::File(path), false)?;
-    Ok(Reply::json(reply))
+    })
 }
 
 fn info(workspace: &mut Workspace, _: NoArgs, _: &Call) -> Result<Reply> {

@@ -38,7 +38,7 @@ fn jpeg(workspace: &mut Workspace, args: Jpeg, _: &Call) -> Result<Reply> {
     Ok(Reply::image(&stage(workspace)?.to_jpeg(args.quality.unwrap_or(80)), "image/jpeg"))
 }
 
-fn stage(workspace: &mut Workspace) -> Result<Image> {
+pub(super) fn stage(workspace: &mut Workspace) -> Result<Image> {
     Ok(match &mut workspace.player {
         Some(player) => player.vm.screenshot_with_monitors(),
         None => Player::new(workspace.project()?, Engine::default()).vm.screenshot_with_monitors(),

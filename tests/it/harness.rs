@@ -44,6 +44,9 @@ impl Sandbox {
         let mut command = Command::new(env!("CARGO_BIN_EXE_greenflag"));
         command.args(args).current_dir(&self.0).env_remove("GREENFLAG_TOOLSETS");
         command.env("SCRATCH_MCP_DATA_DIR", self.path("data")).env_remove("SCRATCH_MCP_BRIDGE_PORT");
+        // With an origin that is not valid, no request leaves unless a test names its stand-in.
+        command.env("GREENFLAG_SITE_ORIGIN", "none").env_remove("SCRATCH_MCP_SESSION_FILE");
+        command.env_remove("SCRATCH_USER").env_remove("SCRATCH_PASS");
         command
     }
 

@@ -5,4 +5,5 @@ mod harness;
 mod project;
 mod registry;
 mod run;
+mod site;
 mod vm;

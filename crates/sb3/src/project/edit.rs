@@ -65,7 +65,7 @@ impl Project {
         let bytes = bytes.into();
         Error::check_size("the asset", bytes.len() as u64, MAX_ENTRY_BYTES)?;
         let file_name = format!("{}.{format}", Asset::id_of(&bytes));
-        Arc::make_mut(&mut self.assets).insert(file_name.clone(), Asset::new(bytes));
+        self.insert_asset(file_name.clone(), Asset::new(bytes));
         Ok(file_name)
     }
 
@@ -98,5 +98,10 @@ impl Project {
     pub(crate) fn remove_target(&mut self, sprite: usize) {
         self.source = None;
         self.targets.remove(sprite);
+    }
+
+    /// Stores a file under the name that the project already has for it, which need not be its MD5.
+    pub fn insert_asset(&mut self, file_name: String, asset: Asset) {
+        Arc::make_mut(&mut self.assets).insert(file_name, asset);
     }
 }
