@@ -1,9 +1,11 @@
 //! The command line. Each command is a module with an `Args` and an `execute`.
 
 mod build;
+mod assimilate;
 mod run;
 mod serve;
 mod site_check;
+mod transport;
 
 use std::process::ExitCode;
 
@@ -28,6 +30,8 @@ enum Command {
     Build(build::Args),
     /// Check that the Scratch website still answers as expected. Only reads, and uses no login
     SiteCheck(site_check::Args),
+    /// Serve MCP for Assimilate SCRATCH and Live FX, the unrelated colour-grading software
+    Assimilate(assimilate::Args),
 }
 
 impl Cli {
@@ -37,6 +41,7 @@ impl Cli {
             Some(Command::Run(args)) => run::execute(args),
             Some(Command::Build(args)) => build::execute(args),
             Some(Command::SiteCheck(args)) => site_check::execute(args),
+            Some(Command::Assimilate(args)) => assimilate::execute(args),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! `greenflag` with no command: the MCP server.
 
 use std::{
-    io::{self, IsTerminal, Write},
+    io::{self, Write},
     process::ExitCode,
 };
 
@@ -9,6 +9,7 @@ use anyhow::Result;
 use clap::builder::PossibleValuesParser;
 use greenflag_mcp::Server;
 
+use super::transport::Transport;
 use crate::{tools, workspace::Workspace};
 
 #[derive(clap::Args)]
@@ -24,6 +25,8 @@ pub struct Args {
     /// Print the name of every tool, whatever its set, and exit
     #[arg(long)]
     list_tools: bool,
+    #[command(flatten)]
+    transport: Transport,
 }
 
 pub fn execute(args: Args) -> Result<ExitCode> {
@@ -37,9 +40,6 @@ pub fn execute(args: Args) -> Result<ExitCode> {
         server.offered().try_for_each(|tool| writeln!(io::stdout(), "{}", tool.name))?;
         return Ok(ExitCode::SUCCESS);
     }
-    if io::stdin().is_terminal() {
-        eprintln!("Waiting for an MCP client on standard input. For the commands, see `greenflag --help`.");
-    }
-    server.toolsets(&args.toolsets).serve_stdio()?;
+    args.transport.serve(server.toolsets(&args.toolsets))?;
     Ok(ExitCode::SUCCESS)
 }

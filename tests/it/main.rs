@@ -2,6 +2,8 @@
 
 mod harness;
 
+mod assimilate;
+mod http;
 mod project;
 mod registry;
 mod run;

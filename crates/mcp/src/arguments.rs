@@ -1,31 +1,42 @@
-//! Checks arguments against a flat schema, taking the forms that models and hosts send in place of the right one.
+//! Checks arguments against a schema, taking the forms that models and hosts send in place of the right one.
 
+use std::collections::HashMap;
+
+use regex_lite::Regex;
 use serde_json::{Map, Number, Value};
 
 use crate::{shorten::clip, suggest};
 
 const MOST_PROBLEMS: usize = 10;
+/// Ends the descent through a schema that contains itself.
+const LONGEST_PATH: usize = 1000;
 
 /// The arguments in the schema's own types, or all that is wrong with them.
 pub(crate) fn conform(schema: &Value, arguments: Map<String, Value>) -> Result<Map<String, Value>, String> {
-    let mut checker = Checker::default();
+    let mut checker = Checker { root: schema, problems: Vec::new(), patterns: HashMap::new() };
     let arguments = checker.object(schema, arguments, "");
     if checker.problems.is_empty() { Ok(arguments) } else { Err(checker.problems.join("\n")) }
 }
 
-#[derive(Default)]
-struct Checker {
+struct Checker<'a> {
+    root: &'a Value,
     problems: Vec<String>,
+    /// `None` for a pattern that cannot be compiled, and so is not checked.
+    patterns: HashMap<&'a str, Option<Regex>>,
 }
 
-impl Checker {
+impl<'a> Checker<'a> {
+    fn resolve(&self, schema: &'a Value) -> &'a Value {
+        schema["$ref"].as_str().and_then(|target| self.root.pointer(target.strip_prefix('#')?)).unwrap_or(schema)
+    }
+
     fn report(&mut self, problem: impl FnOnce() -> String) {
         if self.problems.len() < MOST_PROBLEMS {
             self.problems.push(problem());
         }
     }
 
-    fn object(&mut self, schema: &Value, given: Map<String, Value>, path: &str) -> Map<String, Value> {
+    fn object(&mut self, schema: &'a Value, given: Map<String, Value>, path: &str) -> Map<String, Value> {
         let properties = schema["properties"].as_object();
         let others = &schema["additionalProperties"];
         let is_closed = properties.is_some() && matches!(others, Value::Null | Value::Bool(false));
@@ -33,7 +44,7 @@ impl Checker {
         let mut object = Map::new();
         for (name, value) in given {
             let schema = match properties.and_then(|properties| properties.get(&name)) {
-                Some(schema) if is_absent(schema, &value) => continue,
+                Some(schema) if is_absent(self.resolve(schema), &value) => continue,
                 Some(schema) => schema,
                 None if is_closed => {
                     let names = properties.into_iter().flat_map(Map::keys);
@@ -54,15 +65,29 @@ impl Checker {
         object
     }
 
-    fn value(&mut self, schema: &Value, value: Value, path: &str) -> Value {
+    fn value(&mut self, schema: &'a Value, value: Value, path: &str) -> Value {
+        if path.len() > LONGEST_PATH && !schema.is_null() {
+            self.report(|| format!("`{}` is nested too deeply.", clip(path, 80)));
+            return Value::Null;
+        }
+        let schema = self.resolve(schema);
+        if let Some(forms) = schema["anyOf"].as_array() {
+            return self.first_fit(forms, value, path);
+        }
         let Some(kind) = schema["type"].as_str() else { return value };
         match coerce(kind, schema, value) {
             Ok(Value::Object(object)) => self.object(schema, object, path).into(),
-            Ok(Value::Array(items)) => (items.into_iter().enumerate())
-                .map(|(index, item)| self.value(&schema["items"], item, &format!("{path}[{index}]")))
-                .collect(),
+            Ok(Value::Array(items)) => {
+                self.check_length(items.len(), [&schema["minItems"], &schema["maxItems"]], "items", path);
+                (items.into_iter().enumerate())
+                    .map(|(index, item)| self.value(&schema["items"], item, &format!("{path}[{index}]")))
+                    .collect()
+            }
             Ok(value) => {
                 self.check_range(schema, &value, path);
+                if let Some(text) = value.as_str() {
+                    self.check_text(schema, text, path);
+                }
                 value
             }
             Err(found) => {
@@ -73,8 +98,50 @@ impl Checker {
         }
     }
 
+    /// The value's own type picks among the forms, since coercion would make several fit.
+    fn first_fit(&mut self, forms: &'a [Value], value: Value, path: &str) -> Value {
+        let forms: Vec<_> = forms.iter().map(|form| self.resolve(form)).collect();
+        let (earlier, mut fits, mut nearest) = (std::mem::take(&mut self.problems), None, None);
+        for form in forms.iter().filter(|form| form["type"].as_str().is_none_or(|kind| is_a(kind, &value))) {
+            let conformed = self.value(form, value.clone(), path);
+            if self.problems.is_empty() {
+                fits = Some(conformed);
+                break;
+            }
+            nearest = self.problems.drain(..).next();
+        }
+        self.problems = earlier;
+        fits.unwrap_or_else(|| {
+            let kinds: Vec<_> = forms.iter().filter_map(|form| form["type"].as_str()).collect();
+            let wrong_type = || format!("`{path}` must be one of {}, not {}.", kinds.join(", "), show(&value));
+            self.report(|| nearest.unwrap_or_else(wrong_type));
+            Value::Null
+        })
+    }
+
+    fn check_text(&mut self, schema: &'a Value, text: &str, path: &str) {
+        if let Some(pattern) = schema["pattern"].as_str()
+            && let Some(regex) = self.patterns.entry(pattern).or_insert_with(|| Regex::new(pattern).ok())
+            && !regex.is_match(text)
+        {
+            self.report(|| format!("`{path}` must match {pattern}, and {} does not.", show(&text.into())));
+        } else {
+            self.check_length(text.chars().count(), [&schema["minLength"], &schema["maxLength"]], "characters", path);
+        }
+    }
+
+    fn check_length(&mut self, length: usize, [least, most]: [&Value; 2], unit: &str, path: &str) {
+        if least.as_u64().is_some_and(|least| (length as u64) < least) {
+            self.report(|| format!("`{path}` must have at least {least} {unit}, not {length}."));
+        }
+        if most.as_u64().is_some_and(|most| length as u64 > most) {
+            self.report(|| format!("`{path}` must have at most {most} {unit}, not {length}."));
+        }
+    }
+
     fn check_range(&mut self, schema: &Value, value: &Value, path: &str) {
-        if let Some(choices) = schema["enum"].as_array().filter(|choices| !choices.contains(value)) {
+        let is_value = |choice: &Value| choice == value || (choice.is_number() && choice.as_f64() == value.as_f64());
+        if let Some(choices) = schema["enum"].as_array().filter(|choices| !choices.iter().any(is_value)) {
             let advice = || suggest(&text_of(value), choices.iter().map(text_of));
             self.report(|| format!("`{path}` cannot be {}. {}", show(value), advice()));
         }
@@ -85,6 +152,23 @@ impl Checker {
         if let Some(most) = schema["maximum"].as_f64().filter(|&most| number > most) {
             self.report(|| format!("`{path}` must be at most {most}, not {value}."));
         }
+        if let Some(bound) = schema["exclusiveMinimum"].as_f64().filter(|&bound| number <= bound) {
+            self.report(|| format!("`{path}` must be more than {bound}, not {value}."));
+        }
+        if let Some(bound) = schema["exclusiveMaximum"].as_f64().filter(|&bound| number >= bound) {
+            self.report(|| format!("`{path}` must be less than {bound}, not {value}."));
+        }
+    }
+}
+
+fn is_a(kind: &str, value: &Value) -> bool {
+    match value {
+        Value::Null => false,
+        Value::Bool(_) => kind == "boolean",
+        Value::Number(_) => matches!(kind, "number" | "integer"),
+        Value::String(_) => kind == "string",
+        Value::Array(_) => kind == "array",
+        Value::Object(_) => kind == "object",
     }
 }
 
@@ -110,16 +194,12 @@ fn coerce(kind: &str, schema: &Value, value: Value) -> Result<Value, String> {
         value => value,
     };
     let coerced = match (kind, &value) {
-        ("string", Value::String(_))
-        | ("number", Value::Number(_))
-        | ("boolean", Value::Bool(_))
-        | ("array", Value::Array(_))
-        | ("object", Value::Object(_)) => return Ok(value),
+        ("integer", Value::Number(number)) => whole(number),
+        _ if is_a(kind, &value) => return Ok(value),
         (_, Value::Null) => None,
         ("array", _) => return Ok(Value::Array(vec![value])),
         ("string", Value::Number(number)) => Some(whole(number).unwrap_or(value.clone()).to_string().into()),
         ("string", Value::Bool(flag)) => Some(flag.to_string().into()),
-        ("integer", Value::Number(number)) => whole(number),
         ("integer", Value::String(text)) => text.trim().parse().ok().and_then(|number| whole(&number)),
         ("number", Value::String(text)) => text.trim().parse().ok().map(Value::Number),
         ("boolean", Value::String(text)) => text.trim().to_ascii_lowercase().parse().ok().map(Value::Bool),

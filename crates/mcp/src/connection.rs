@@ -1,6 +1,7 @@
 //! One client's session. The protocol is answered on the async thread, and handlers run on a thread of their own.
 
 use std::{
+    borrow::Cow,
     io,
     panic::{AssertUnwindSafe, catch_unwind},
     sync::{Arc, mpsc},
@@ -11,8 +12,8 @@ use rmcp::{
     ErrorData, RoleServer, ServerHandler,
     model::{
         self, CallToolRequestParams, CallToolResponse, Implementation, ListResourcesResult, ListToolsResult,
-        PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, ResourceContents,
-        ServerCapabilities, ServerConfig,
+        PaginatedRequestParams, ProtocolVersion, ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult,
+        ResourceContents, ServerCapabilities, ServerConfig,
     },
     service::RequestContext,
 };
@@ -110,6 +111,12 @@ impl<S: 'static> ServerHandler for Connection<S> {
             .with_server_info(Implementation::new(&self.server.name, &self.server.version));
         info.instructions = self.server.instructions.clone();
         info
+    }
+
+    fn supported_protocol_versions(&self) -> Cow<'static, [ProtocolVersion]> {
+        let newest =
+            if self.server.needs_session { ProtocolVersion::LATEST_WITH_INITIALIZE } else { ProtocolVersion::LATEST };
+        ProtocolVersion::known_up_to(&newest).into()
     }
 
     async fn list_tools(&self, _: Option<PaginatedRequestParams>, _: Context) -> Result<ListToolsResult, ErrorData> {

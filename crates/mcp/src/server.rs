@@ -8,7 +8,7 @@ use rmcp::{ServiceExt, service::ServerInitializeError};
 use crate::{Connection, Tool, shorten::clip, suggest};
 
 /// How long a handler gets to notice that its client has gone.
-const CLOSING_TIME: Duration = Duration::from_secs(5);
+pub(crate) const CLOSING_TIME: Duration = Duration::from_secs(5);
 
 /// A document that clients can read.
 pub struct Resource {
@@ -33,6 +33,9 @@ pub struct Server<S> {
     pub(crate) resources: Vec<Resource>,
     pub(crate) stack_size: usize,
     pub(crate) read_only: bool,
+    pub(crate) stateless: bool,
+    /// The transport would lose the state between calls on a protocol version that has no sessions.
+    pub(crate) needs_session: bool,
     pub(crate) new_state: Box<dyn Fn() -> S + Send + Sync>,
     entries: Vec<Entry<S>>,
     optional_prefix: &'static str,
@@ -52,6 +55,8 @@ impl<S: 'static> Server<S> {
             resources: Vec::new(),
             stack_size: 8 << 20,
             read_only: false,
+            stateless: false,
+            needs_session: false,
             new_state: Box::new(new_state),
             entries: tools.into_iter().map(|tool| Entry { tool, withheld: None }).collect(),
             optional_prefix: "",
@@ -69,6 +74,11 @@ impl<S: 'static> Server<S> {
     /// The stack that handlers run on, in bytes.
     pub fn stack_size(self, stack_size: usize) -> Self {
         Self { stack_size, ..self }
+    }
+
+    /// No call depends on an earlier one, so HTTP clients need no session.
+    pub fn stateless(self) -> Self {
+        Self { stateless: true, ..self }
     }
 
     /// A name that is no tool's is tried again with this in front.
@@ -145,7 +155,7 @@ impl<S: 'static> Server<S> {
     }
 }
 
-async fn told_to_stop() -> std::io::Result<()> {
+pub(crate) async fn told_to_stop() -> std::io::Result<()> {
     #[cfg(unix)]
     let mut terminate = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate())?;
     #[cfg(windows)]

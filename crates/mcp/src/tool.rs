@@ -14,6 +14,7 @@ use crate::{Call, Reply, arguments, confirm, schema};
 #[derive(Deserialize, JsonSchema)]
 pub struct NoArgs {}
 
+type LazySchema = LazyLock<Value, Box<dyn FnOnce() -> Value + Send>>;
 type Handler<S> = dyn Fn(&mut S, Map<String, Value>, &Call) -> Result<Reply> + Send + Sync;
 
 /// A tool that works on state `S`. Unless marked otherwise, it changes that state and nothing else.
@@ -27,7 +28,8 @@ pub struct Tool<S> {
     pub writes: bool,
     pub asks: bool,
     // Lazy, so that tools which are not offered add nothing to start-up.
-    schema: LazyLock<Value, Box<dyn FnOnce() -> Value + Send>>,
+    schema: LazySchema,
+    summary: Option<LazySchema>,
     handler: Box<Handler<S>>,
 }
 
@@ -49,7 +51,8 @@ impl<S> Tool<S> {
     }
 
     /// A tool whose parameters are known only at run time. Arguments are checked against the schema, which must be
-    /// flat. An object with `properties` takes no other keys unless it has `additionalProperties`.
+    /// flat unless the tool is [`listed_as`](Self::listed_as) another. An object with `properties` takes no other keys
+    /// unless it has `additionalProperties`.
     pub fn with_schema(
         name: impl Into<String>,
         description: impl Into<String>,
@@ -66,8 +69,15 @@ impl<S> Tool<S> {
             writes: false,
             asks: false,
             schema: LazyLock::new(Box::new(schema)),
+            summary: None,
             handler: Box::new(handler),
         }
+    }
+
+    /// Shows clients this flat schema in place of the one that arguments are checked against, which may then be large
+    /// and have `$ref` (within itself, and not to another `$ref`) and `anyOf`.
+    pub fn listed_as(self, summary: impl FnOnce() -> Value + Send + 'static) -> Self {
+        Self { summary: Some(LazyLock::new(Box::new(summary))), ..self }
     }
 
     /// Puts the tool in these toolsets.
@@ -101,8 +111,8 @@ impl<S> Tool<S> {
         Self { asks: true, ..self }
     }
 
-    fn schema(&self) -> Value {
-        let mut schema = self.schema.clone();
+    fn with_confirm(&self, schema: &Value) -> Value {
+        let mut schema = schema.clone();
         if self.asks && schema["properties"][confirm::PARAMETER].is_null() {
             schema["properties"][confirm::PARAMETER] = json!({"type": "boolean", "description": confirm::DESCRIPTION});
         }
@@ -112,12 +122,13 @@ impl<S> Tool<S> {
     pub(crate) fn listing(&self) -> rmcp::model::Tool {
         let annotations =
             ToolAnnotations::new().read_only(self.read_only).destructive(self.destructive).open_world(self.open_world);
-        rmcp::model::Tool::new(self.name.clone(), self.description.clone(), schema::listed(self.schema()))
+        let schema = self.with_confirm(self.summary.as_ref().unwrap_or(&self.schema));
+        rmcp::model::Tool::new(self.name.clone(), self.description.clone(), schema::listed(schema))
             .with_annotations(annotations)
     }
 
     pub(crate) fn check(&self, arguments: Map<String, Value>) -> Result<Map<String, Value>, String> {
-        arguments::conform(&self.schema(), arguments)
+        arguments::conform(&self.with_confirm(&self.schema), arguments)
     }
 
     pub(crate) fn run(&self, state: &mut S, arguments: Map<String, Value>, call: &Call) -> Result<Reply> {
