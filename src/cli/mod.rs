@@ -1,7 +1,7 @@
 //! The command line. Each command is a module with an `Args` and an `execute`.
 
-mod build;
 mod assimilate;
+mod build;
 mod run;
 mod serve;
 mod site_check;

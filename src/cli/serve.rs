@@ -30,12 +30,13 @@ pub struct Args {
 }
 
 pub fn execute(args: Args) -> Result<ExitCode> {
-    let server =
-        Server::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"), tools::all(), Workspace::for_local_user)
-            .instructions(tools::INSTRUCTIONS)
-            .optional_prefix("sb3_")
-            .stack_size(greenflag_sb3::STACK_SIZE)
-            .read_only(args.read_only);
+    // Remembered logins are one file, which HTTP clients would share.
+    let new_workspace = if args.transport.is_http() { Workspace::default } else { Workspace::for_local_user };
+    let server = Server::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"), tools::all(), new_workspace)
+        .instructions(tools::INSTRUCTIONS)
+        .optional_prefix("sb3_")
+        .stack_size(greenflag_sb3::STACK_SIZE)
+        .read_only(args.read_only);
     if args.list_tools {
         server.offered().try_for_each(|tool| writeln!(io::stdout(), "{}", tool.name))?;
         return Ok(ExitCode::SUCCESS);

@@ -89,6 +89,20 @@ async fn clients_keep_their_own_projects() {
 }
 
 #[tokio::test]
+async fn clients_keep_their_own_logins() {
+    let site = crate::site::website();
+    let server =
+        HttpServer::start(|command| command.args(["--toolsets", "all"]).env("GREENFLAG_SITE_ORIGIN", site.origin()))
+            .await;
+    let first = server.connect().await;
+    let login = json!({"scratch_username": "gobo", "scratch_password": greenflag_stand_in::PASSWORD, "remember": true});
+    first.text("social_connect_session", login).await;
+    assert_has(&first.text("social_list_sessions", json!({})).await, "gobo");
+    let second = server.connect().await;
+    assert!(!second.text("social_list_sessions", json!({})).await.contains("gobo"));
+}
+
+#[tokio::test]
 async fn state_is_never_offered_without_a_session() {
     let server = HttpServer::start(|command| command).await;
     assert_has(&server.connect_with(sessionless()).await.err().unwrap(), "needs a session");
