@@ -1,5 +1,6 @@
 //! The `greenflag` binary: an MCP server and a command line over the same libraries.
 
+mod bridge;
 mod cli;
 mod files;
 mod gobo;

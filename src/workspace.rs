@@ -1,15 +1,20 @@
 //! All that one client's tools share.
 
 mod history;
+pub mod recovery;
 
-use std::path::{Path, PathBuf};
+use std::{
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, Result, bail, ensure};
 use greenflag_playtest::Player;
 use greenflag_sb3::{Problem, Project, Target, validate_edit};
 
-use crate::{files::KnownFiles, website::Website};
-use history::{History, Version};
+use crate::{bridge::Bridge, files::KnownFiles, website::Website};
+pub use history::History;
+use history::Version;
 
 const NO_PROJECT: &str = "No project is open. Call sb3_open_project or sb3_new_project first.";
 const NO_VM: &str = "No project is loaded in the VM. Call sb3_vm_load first.";
@@ -18,6 +23,10 @@ const NO_VM: &str = "No project is loaded in the VM. Call sb3_vm_load first.";
 pub struct Workspace {
     open: Option<OpenProject>,
     last_revision: u64,
+    /// Unsaved edits go to a recovery file when this is dropped.
+    recovers: bool,
+    /// What the first reply to open a project says of earlier recovery files.
+    pub recovery_notice: Option<String>,
     /// Guards every file that a tool replaces.
     pub files: KnownFiles,
     /// The VM, which runs its own copy of the project.
@@ -47,7 +56,16 @@ impl Workspace {
     pub fn for_local_user() -> Self {
         let mut workspace = Self::default();
         workspace.website = Website::for_local_user();
+        workspace.recovery_notice = recovery::notice();
         workspace
+    }
+
+    /// Readies it for a client that has just connected. A read-only server writes no recovery file.
+    pub fn serving(mut self, read_only: bool) -> Self {
+        // Editors can connect before the first save. The tools that need the bridge say why if it is not there.
+        let _ = Bridge::get();
+        self.recovers = !read_only;
+        self
     }
 
     /// Refuses to go on over unsaved edits. Call it before any slow or confirmed work that ends in [`Self::open`].
@@ -139,6 +157,11 @@ impl Workspace {
         project.target(name).ok_or_else(|| no_such_target(name, project.targets().map(Target::name)))
     }
 
+    /// The target of that name, or all of them.
+    pub fn targets(&self, name: Option<&str>) -> Result<Vec<Target<'_>>> {
+        name.map_or_else(|| Ok(self.project()?.targets().collect()), |name| Ok(vec![self.target(name)?]))
+    }
+
     pub fn player(&mut self) -> Result<&mut Player> {
         self.player.as_mut().context(NO_VM)
     }
@@ -146,6 +169,17 @@ impl Workspace {
     fn version(&mut self, project: Project) -> Version {
         self.last_revision += 1;
         Version { project, revision: self.last_revision }
+    }
+}
+
+impl Drop for Workspace {
+    fn drop(&mut self) {
+        let Some(project) = self.project().ok().filter(|_| self.recovers && self.has_unsaved_edits()) else { return };
+        // Standard error may have gone with the client.
+        let _ = match recovery::keep(project, self.path()) {
+            Ok(path) => writeln!(io::stderr(), "The unsaved edits are in {}.", path.display()),
+            Err(error) => writeln!(io::stderr(), "The unsaved edits could not be kept: {error:#}"),
+        };
     }
 }
 

@@ -10,7 +10,10 @@ use clap::builder::PossibleValuesParser;
 use greenflag_mcp::Server;
 
 use super::transport::Transport;
-use crate::{tools, workspace::Workspace};
+use crate::{
+    tools,
+    workspace::{Workspace, recovery},
+};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -30,10 +33,14 @@ pub struct Args {
 }
 
 pub fn execute(args: Args) -> Result<ExitCode> {
-    // Remembered logins are one file, which HTTP clients would share.
-    let new_workspace = if args.transport.is_http() { Workspace::default } else { Workspace::for_local_user };
-    let server = Server::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"), tools::all(), new_workspace)
-        .instructions(tools::INSTRUCTIONS)
+    // Remembered logins and recovered projects are files, which HTTP clients would share.
+    let is_local = !args.transport.is_http();
+    let new_workspace = if is_local { Workspace::for_local_user } else { Workspace::default };
+    let workspace = move || new_workspace().serving(args.read_only);
+    let recovered = recovery::notice();
+    let instructions = [Some(tools::INSTRUCTIONS), recovered.as_deref().filter(|_| is_local)];
+    let server = Server::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"), tools::all(), workspace)
+        .instructions(instructions.into_iter().flatten().collect::<Vec<_>>().join("\n\n"))
         .optional_prefix("sb3_")
         .stack_size(greenflag_sb3::STACK_SIZE)
         .read_only(args.read_only);
@@ -41,6 +48,7 @@ pub fn execute(args: Args) -> Result<ExitCode> {
         server.offered().try_for_each(|tool| writeln!(io::stdout(), "{}", tool.name))?;
         return Ok(ExitCode::SUCCESS);
     }
+    recovered.inspect(|notice| eprintln!("{notice}"));
     args.transport.serve(server.toolsets(&args.toolsets))?;
     Ok(ExitCode::SUCCESS)
 }

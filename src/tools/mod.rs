@@ -1,5 +1,8 @@
 //! The tool registry. Each family of tools is a module that exports its list.
 
+mod blocks;
+mod bridge;
+mod editing;
 mod project;
 mod screenshot;
 mod site;
@@ -29,6 +32,9 @@ upwards. Starting the server with `--toolsets all` offers more tools.";
 pub fn all() -> Vec<Tool> {
     let mut tools = Vec::new();
     tools.extend(project::tools());
+    tools.extend(editing::tools());
+    tools.extend(blocks::tools());
+    tools.extend(bridge::tools());
     tools.extend(vm::tools());
     tools.extend(screenshot::tools());
     tools.extend(site::tools());

@@ -1,6 +1,9 @@
 //! Tests of the built binary: one module for each family of tools and for each command.
 
+mod bridge;
+mod editing;
 mod harness;
+mod saving;
 
 mod assimilate;
 mod http;

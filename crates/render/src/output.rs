@@ -24,6 +24,12 @@ impl Image {
         Image { width, height, rgba }
     }
 
+    /// Reads a PNG, JPEG or GIF. `None` if it is damaged.
+    pub fn decode(file: &[u8]) -> Option<Image> {
+        let image = image::load_from_memory(file).ok()?.into_rgba8();
+        Some(Image { width: image.width(), height: image.height(), rgba: image.into_raw() })
+    }
+
     /// The pixel in column `x` of row `y`.
     ///
     /// # Panics

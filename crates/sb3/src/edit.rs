@@ -77,7 +77,7 @@ impl Project {
         if name.trim().is_empty() {
             return Err(EditError::BlankName(kind));
         }
-        if kind == Kind::Sprite && sprites::RESERVED_NAMES.contains(&name) {
+        if kind == Kind::Sprite && (sprites::RESERVED_NAMES.contains(&name) || name == self.stage().name()) {
             return Err(EditError::ReservedName(name.to_owned()));
         }
         self.find(kind, target, name).map_or(Ok(()), |_| Err(EditError::NameTaken(kind, name.to_owned())))

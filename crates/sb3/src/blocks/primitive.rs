@@ -30,6 +30,13 @@ pub(super) fn full_form(code: u64) -> Option<(&'static str, &'static str)> {
     PRIMITIVES.iter().find(|(known, ..)| *known == code).map(|&(_, opcode, field)| (opcode, field))
 }
 
+impl LiteralKind {
+    /// The shadow block that a literal of this kind stands for.
+    pub fn opcode(self) -> &'static str {
+        full_form(self as u64).expect("every code is listed").0
+    }
+}
+
 fn operand(code: u64, value: &Value, id: &Value) -> Option<Operand> {
     let reference = || Reference { name: json::string(value), id: json::optional_string(id) };
     Some(match code {

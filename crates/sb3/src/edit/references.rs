@@ -41,6 +41,11 @@ pub struct Use {
 }
 
 impl Kind {
+    /// Whether the blocks that name one are removed with it. Another costume, sound or message may take the name.
+    pub fn takes_its_blocks(self) -> bool {
+        matches!(self, Kind::Sprite | Kind::Variable | Kind::List)
+    }
+
     /// The member of a target that holds items of this kind.
     pub(super) fn member(self) -> &'static str {
         match self {

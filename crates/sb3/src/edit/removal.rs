@@ -10,8 +10,7 @@ use crate::tree::{Block, Input, Operand, Script};
 impl Project {
     /// Removes an item with its monitors and the files that only it used. One that blocks use needs `force`.
     ///
-    /// Returns those uses. The blocks of a sprite, variable or list go with it. Those that name a costume, sound or
-    /// message stay, since another may take its name.
+    /// Returns those uses, whose fate [`Kind::takes_its_blocks`] tells.
     pub fn remove(&mut self, item: &Item, force: bool) -> Result<Vec<Use>, EditError> {
         if item.kind == Kind::Costume && self.items(item.kind, item.owner).len() == 1 {
             return Err(EditError::LastCostume(item.name.clone()));
@@ -21,7 +20,7 @@ impl Project {
             return Err(EditError::InUse { kind: item.kind, name: item.name.clone(), uses });
         }
         let before = self.clone();
-        if !uses.is_empty() && matches!(item.kind, Kind::Sprite | Kind::Variable | Kind::List) {
+        if !uses.is_empty() && item.kind.takes_its_blocks() {
             self.remove_blocks_using(&before, item)?;
         }
         for (index, monitor) in before.monitors().iter().enumerate().rev() {

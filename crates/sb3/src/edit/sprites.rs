@@ -14,9 +14,6 @@ impl Project {
     /// Without a costume it wears a plain ball, which gives way to the first costume that is added.
     pub fn add_sprite(&mut self, name: &str, costume: Option<NewCostume>) -> Result<usize, EditError> {
         self.check_name(Kind::Sprite, 0, name)?;
-        if name == self.stage().name() {
-            return Err(EditError::ReservedName(name.to_owned()));
-        }
         let highest = self.targets().filter_map(Target::layer_order).fold(0.0, f64::max);
         let layer = (highest as u64).saturating_add(1).max(self.targets().len() as u64);
         let mut sprite = json!({

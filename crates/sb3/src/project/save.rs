@@ -41,6 +41,11 @@ impl Project {
         archive::write([(PROJECT_JSON, &project_json)].into_iter().chain(files), compression_level)
     }
 
+    /// Whether an `.sb3` of it would hold more than `project.json`.
+    pub fn has_files(&self) -> bool {
+        self.named_files().iter().any(|name| self.assets.contains_key(name))
+    }
+
     /// The files of costumes and sounds, and any that other editors name outside the targets, such as fonts.
     pub(crate) fn named_files(&self) -> BTreeSet<String> {
         let mut names = BTreeSet::new();

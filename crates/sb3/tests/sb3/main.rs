@@ -1,4 +1,5 @@
 mod catalogue;
+mod editing;
 mod files;
 mod reading;
 mod round_trip;
