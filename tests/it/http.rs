@@ -165,7 +165,8 @@ async fn sessions_are_bounded_in_number_and_idle_time() {
     let server = HttpServer::start(|command| command.args(["--max-sessions", "1"])).await;
     let opened = server.initialize().send().await.unwrap();
     assert_eq!(status(server.initialize()).await, 503);
-    server.http.delete(&server.url).header("Mcp-Session-Id", &opened.headers()["Mcp-Session-Id"]).send().await.unwrap();
+    let close = server.http.delete(&server.url).header("Mcp-Session-Id", &opened.headers()["Mcp-Session-Id"]);
+    assert_eq!(status(close).await, 204);
     assert_eq!(status(server.initialize()).await, 200);
 
     let server = HttpServer::start(|command| command.args(["--max-sessions", "1", "--idle-timeout", "1"])).await;

@@ -132,7 +132,13 @@ async fn admit<S: 'static>(State(door): State<Arc<Door<S>>>, request: Request) -
         return (StatusCode::UNAUTHORIZED, challenge, "Send `Authorization: Bearer TOKEN`.").into_response();
     }
     if request.method() != Method::POST || request.headers().contains_key(HEADER_SESSION_ID) {
-        return door.service.handle(request).await.into_response();
+        let is_delete = request.method() == Method::DELETE;
+        let mut response = door.service.handle(request).await.into_response();
+        // The Python SDK reports rmcp's 202 as a failure to end the session.
+        if is_delete && response.status() == StatusCode::ACCEPTED {
+            *response.status_mut() = StatusCode::NO_CONTENT;
+        }
+        return response;
     }
     let (parts, body) = request.into_parts();
     let Ok(body) = to_bytes(body, LARGEST_REQUEST).await else {
