@@ -23,7 +23,7 @@ async fn undo_and_redo_move_between_exact_versions() {
     assert_has(&session.error("sb3_undo", json!({})).await, "nothing to undo");
     assert_eq!(session.json("sb3_project_info", json!({})).await["unsavedEdits"], false);
     session.json("sb3_save_project", json!({})).await;
-    let [saved, original] = [&session.sandbox.path("game.sb3"), GAME.as_ref()].map(|it| Project::open(it).unwrap());
+    let [saved, original] = [session.sandbox.path("game.sb3"), GAME.into()].map(|it| Project::open(&it).unwrap());
     assert_eq!(saved.to_json_text(), original.to_json_text());
 
     session.json("sb3_redo", json!({})).await;
