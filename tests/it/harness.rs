@@ -93,7 +93,10 @@ impl<H: ClientHandler> Session<H> {
         let sandbox = Sandbox::new();
         let mut command = sandbox.command(&[]);
         configure(&mut command);
-        let process = TokioChildProcess::new(tokio::process::Command::from(command)).unwrap();
+        let mut command = tokio::process::Command::from(command);
+        // Left to end by itself, it would write a recovery file into a sandbox that has been removed.
+        command.kill_on_drop(true);
+        let process = TokioChildProcess::new(command).unwrap();
         Self { client: handler.serve(process).await.unwrap(), sandbox }
     }
 

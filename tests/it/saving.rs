@@ -92,3 +92,32 @@ async fn unsaved_edits_outlive_the_client() {
     next.client.cancel().await.unwrap();
     assert_eq!(fs::read_dir(data.join("recovery")).unwrap().count(), 1);
 }
+
+#[tokio::test]
+#[ignore = "needs real projects: set GREENFLAG_CORPUS to a folder of them"]
+async fn real_projects_survive_saving_editing_and_undoing() {
+    let session = Session::start().await;
+    let save = async || {
+        let reply = session.json("sb3_save_project", json!({"path": "copy.sb3"})).await;
+        assert_eq!(reply.get("problems"), None);
+        Project::open(&session.sandbox.path("copy.sb3")).unwrap().to_json_text()
+    };
+    let paths = fs::read_dir(std::env::var_os("GREENFLAG_CORPUS").unwrap()).unwrap().map(|it| it.unwrap().path());
+    let paths: Vec<_> = paths.collect();
+    assert!(!paths.is_empty());
+    for path in paths {
+        let original = Project::open(&path).unwrap().to_json_text();
+        let opened = session.json("sb3_open_project", json!({"path": path})).await;
+        assert!(save().await == original, "{path:?}");
+        session.json("sb3_add_sprite", json!({"name": "Added"})).await;
+        if let Some(name) = opened["variables"].get(0) {
+            session.json("sb3_delete_variable", json!({"target": "_stage_", "name": name, "force": true})).await;
+        }
+        if let Some(name) = opened["sprites"].get(0) {
+            session.json("sb3_rename_target", json!({"name": name, "newName": "Renamed"})).await;
+        }
+        assert!(save().await != original, "{path:?}");
+        session.json("sb3_undo", json!({"steps": 3})).await;
+        assert!(save().await == original, "{path:?}");
+    }
+}
