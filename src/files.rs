@@ -64,14 +64,20 @@ impl KnownFiles {
         Ok(content)
     }
 
-    /// Writes a file atomically. Replacing one that is not known, or has changed since, needs `overwrite`.
-    pub fn save(&mut self, path: &Path, bytes: &[u8], overwrite: bool) -> Result<()> {
+    /// Replacing a file that is not known, or has changed since, needs `overwrite`.
+    pub fn check_replaceable(&self, path: &Path, overwrite: bool) -> Result<()> {
         if let Some(now) = Stamp::of(path).filter(|_| !overwrite) {
             let known = self.0.get(&real_path(path));
             let cause = if known.is_some() { "has changed on disk since it was opened or saved" } else { "exists" };
             let advice = "Choose another path, or pass `overwrite: true` to replace it";
             ensure!(known == Some(&now), "{} {cause}. {advice}.", path.display());
         }
+        Ok(())
+    }
+
+    /// Writes a file atomically, if [`Self::check_replaceable`] allows it.
+    pub fn save(&mut self, path: &Path, bytes: &[u8], overwrite: bool) -> Result<()> {
+        self.check_replaceable(path, overwrite)?;
         write_atomically(path, bytes)?;
         self.0.extend(Stamp::of(path).map(|stamp| (real_path(path), stamp)));
         Ok(())

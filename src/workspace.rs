@@ -1,6 +1,7 @@
 //! All that one client's tools share.
 
 mod history;
+mod playtest;
 pub mod recovery;
 
 use std::{
@@ -9,15 +10,15 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail, ensure};
-use greenflag_playtest::Player;
+use greenflag_playtest::{Engine, Player};
 use greenflag_sb3::{Problem, Project, Target, validate_edit};
 
 use crate::{bridge::Bridge, files::KnownFiles, website::Website};
 pub use history::History;
 use history::Version;
+pub use playtest::{Loaded, Playtest};
 
 const NO_PROJECT: &str = "No project is open. Call sb3_open_project or sb3_new_project first.";
-const NO_VM: &str = "No project is loaded in the VM. Call sb3_vm_load first.";
 
 #[derive(Default)]
 pub struct Workspace {
@@ -29,8 +30,7 @@ pub struct Workspace {
     pub recovery_notice: Option<String>,
     /// Guards every file that a tool replaces.
     pub files: KnownFiles,
-    /// The VM, which runs its own copy of the project.
-    pub player: Option<Player>,
+    pub playtest: Playtest,
     /// The Scratch website, and this client's logins to it.
     pub website: Website,
 }
@@ -86,7 +86,7 @@ impl Workspace {
         let version = self.version(project);
         self.open =
             Some(OpenProject { kept_revision: version.revision, history: History::new(version), path, site_id });
-        self.player = None;
+        self.playtest = Playtest::default();
         Ok(())
     }
 
@@ -163,7 +163,18 @@ impl Workspace {
     }
 
     pub fn player(&mut self) -> Result<&mut Player> {
-        self.player.as_mut().context(NO_VM)
+        Ok(&mut self.playtest.loaded()?.player)
+    }
+
+    /// Loads the present version of the open project into a fresh VM.
+    pub fn load_vm(&mut self, engine: Engine, seed: u32) -> Result<()> {
+        self.playtest.load(self.project()?.clone(), self.revision(), engine, seed);
+        Ok(())
+    }
+
+    /// Whether the project has been edited since the VM was loaded.
+    pub fn is_vm_stale(&self) -> bool {
+        self.playtest.loaded.as_ref().is_some_and(|loaded| loaded.revision != self.revision())
     }
 
     fn version(&mut self, project: Project) -> Version {

@@ -9,9 +9,11 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail, ensure};
-use greenflag_playtest::{Engine, EventLog, Player, Report, Scenario, write_trace_line};
+use greenflag_playtest::{Engine, EventLog, Film, Limit, Player, Report, Scenario, Stint, write_trace_line};
 use greenflag_sb3::Project;
 use greenflag_vm::Vm;
+
+use crate::files::write_atomically;
 
 /// Where `--until-idle` gives up on a project that never stops: over 90 hours of its time.
 const MOST_FRAMES_UNTIL_IDLE: u64 = 10_000_000;
@@ -42,6 +44,15 @@ pub struct Args {
     /// Write the last frame to this .png or .jpg file
     #[arg(long, value_name = "FILE", value_parser = picture_path)]
     screenshot: Option<PathBuf>,
+    /// Write the run to this file, as an animated GIF
+    #[arg(long, value_name = "FILE")]
+    gif: Option<PathBuf>,
+    /// Honour the frame rate, stage size and limits that TurboWarp stored in the project
+    #[arg(long)]
+    turbowarp: bool,
+    /// Multiplies the limit on work and time, at which a run fails; at 1 an endless loop gets a few seconds, and 0 is no limit
+    #[arg(long, value_name = "N", default_value_t = 15.0)]
+    patience: f64,
     /// Use only the interpreter; the results are the same
     #[arg(long)]
     no_jit: bool,
@@ -57,7 +68,7 @@ pub fn execute(args: Args) -> Result<ExitCode> {
     let scenario = args.scenario()?;
     let project = Project::open(&args.project)?;
     args.protect_inputs()?;
-    let mut player = Player::new(&project, Engine { jit: !args.no_jit, ..Engine::default() });
+    let mut player = Player::new(&project, Engine { jit: !args.no_jit, turbowarp: args.turbowarp });
     for warning in &player.warnings {
         eprintln!("warning: {warning}");
     }
@@ -68,7 +79,9 @@ pub fn execute(args: Args) -> Result<ExitCode> {
 
     let mut recorder = Recorder::new(&args, &scenario)?;
     recorder.take_picture(&mut player.vm)?;
-    let frames = player.run(scenario.frames, args.until_idle, |vm, _| recorder.record(vm).map(|()| false))?;
+    let limit = Limit::new(if args.patience > 0.0 { args.patience } else { f64::INFINITY });
+    let stint = Stint { frames: scenario.frames, until_idle: args.until_idle, limit };
+    let outcome = player.run_within(stint, |_| Ok(()), |vm, _| recorder.record(vm).map(|()| false))?;
     recorder.finish(&mut player.vm)?;
     if let Some(path) = &args.screenshot {
         write_picture(&mut player.vm, path)?;
@@ -77,7 +90,7 @@ pub fn execute(args: Args) -> Result<ExitCode> {
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
     if args.json {
         let events = EventLog::take(&mut player.vm);
-        serde_json::to_writer(&mut out, &Report::new(&player.vm, frames, events)).map_err(io::Error::from)?;
+        serde_json::to_writer(&mut out, &Report::new(&player.vm, outcome.frames, events)).map_err(io::Error::from)?;
         writeln!(out)?;
     } else {
         summarise(&player.vm, &mut out)?;
@@ -85,6 +98,10 @@ pub fn execute(args: Args) -> Result<ExitCode> {
     out.flush()?;
     // The process is about to end, and freeing a large project piece by piece takes longer than a short run.
     std::mem::forget((project, player));
+    let Some(runaway) = outcome.runaway else { return Ok(ExitCode::SUCCESS) };
+    let message = without_controls(&runaway.to_string());
+    ensure!(runaway.limit.is_none(), "{message} If the run would end, raise --patience");
+    eprintln!("warning: {message}");
     Ok(ExitCode::SUCCESS)
 }
 
@@ -103,7 +120,7 @@ impl Args {
     }
 
     fn protect_inputs(&self) -> Result<()> {
-        for output in [&self.trace, &self.screenshot].into_iter().flatten().flat_map(fs::canonicalize) {
+        for output in [&self.trace, &self.screenshot, &self.gif].into_iter().flatten().flat_map(fs::canonicalize) {
             let is_input =
                 self.scenario.iter().chain([&self.project]).flat_map(fs::canonicalize).any(|input| input == output);
             ensure!(!is_input, "{} is an input of this run. Name another file to write", output.display());
@@ -116,6 +133,7 @@ impl Args {
 struct Recorder<'a> {
     trace: Option<(&'a Path, BufWriter<File>)>,
     pictures: Option<(&'a Path, BTreeSet<u64>)>,
+    film: Option<(&'a Path, Film)>,
 }
 
 impl<'a> Recorder<'a> {
@@ -123,13 +141,14 @@ impl<'a> Recorder<'a> {
         let trace = args.trace.as_deref().map(|path| anyhow::Ok((path, BufWriter::new(create(path)?)))).transpose()?;
         let pictures =
             args.screenshots.as_deref().map(|folder| (folder, scenario.screenshots.iter().copied().collect()));
-        Ok(Self { trace, pictures })
+        Ok(Self { trace, pictures, film: args.gif.as_deref().map(|path| (path, Film::default())) })
     }
 
     fn record(&mut self, vm: &mut Vm) -> Result<()> {
         if let Some((path, file)) = &mut self.trace {
             write_trace_line(vm, file).with_context(|| cannot_write(path))?;
         }
+        self.film.iter_mut().try_for_each(|(_, film)| film.watch(vm))?;
         self.take_picture(vm)
     }
 
@@ -146,6 +165,9 @@ impl<'a> Recorder<'a> {
     fn finish(mut self, vm: &mut Vm) -> Result<()> {
         if let Some((path, file)) = &mut self.trace {
             file.flush().with_context(|| cannot_write(path))?;
+        }
+        if let Some((path, film)) = self.film.take() {
+            write_atomically(path, &film.finish(vm)?)?;
         }
         match &mut self.pictures {
             Some((_, frames)) if frames.is_empty() => {
@@ -215,7 +237,10 @@ fn summarise(vm: &Vm, out: &mut impl Write) -> io::Result<()> {
 
 fn printable(text: &str) -> String {
     const LONGEST: usize = 100;
-    let shown =
-        text.chars().take(LONGEST).map(|c| if c.is_control() { c.escape_debug().to_string() } else { c.into() });
-    shown.chain(text.chars().nth(LONGEST).map(|_| "…".to_owned())).collect()
+    let shown: String = text.chars().take(LONGEST).chain(text.chars().nth(LONGEST).map(|_| '…')).collect();
+    without_controls(&shown)
+}
+
+fn without_controls(text: &str) -> String {
+    text.chars().map(|c| if c.is_control() { c.escape_debug().to_string() } else { c.into() }).collect()
 }

@@ -24,7 +24,7 @@ pub const TOOLSETS: [&str; 6] = [CORE, SB3, PROJECT, SPY, SOCIAL, "all"];
 
 pub const INSTRUCTIONS: &str = "\
 Playtests Scratch projects on a headless VM. The loop: sb3_open_project, sb3_vm_load, sb3_vm_green_flag, then \
-sb3_vm_input and sb3_vm_run in turn, and sb3_screenshot to look. Time passes only during sb3_vm_run, at 30 frames to \
+sb3_vm_run with `inputs` and `screenshot` to play and look. Time passes only during sb3_vm_run, at 30 frames to \
 the second, and the same calls always give the same result. The stage spans x -240 to 240 and y -180 to 180, with y \
 upwards. Starting the server with `--toolsets all` offers more tools.";
 

@@ -37,7 +37,7 @@ struct Png {
 }
 
 fn png(workspace: &mut Workspace, args: Png, call: &Call) -> Result<Reply> {
-    Ok(Reply::image(&picture(workspace, args, call)?.to_png(), "image/png"))
+    screenshot(workspace, args, call, "image/png", Image::to_png)
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -50,20 +50,31 @@ struct Jpeg {
 }
 
 fn jpeg(workspace: &mut Workspace, args: Jpeg, call: &Call) -> Result<Reply> {
-    Ok(Reply::image(&picture(workspace, args.picture, call)?.to_jpeg(args.quality.unwrap_or(80)), "image/jpeg"))
+    screenshot(workspace, args.picture, call, "image/jpeg", |image| image.to_jpeg(args.quality.unwrap_or(80)))
 }
 
-fn picture(workspace: &mut Workspace, args: Png, call: &Call) -> Result<Image> {
+fn screenshot(
+    workspace: &mut Workspace,
+    args: Png,
+    call: &Call,
+    mime_type: &str,
+    encode: impl FnOnce(&Image) -> Vec<u8>,
+) -> Result<Reply> {
     if args.source == Some(Source::Editor) {
         let file = call.block_on(Bridge::get()?.screenshot())??;
-        return Image::decode(&file).context("The editor's screenshot is damaged.");
+        let image = Image::decode(&file).context("The editor's screenshot is damaged.")?;
+        return Ok(Reply::image(&encode(&image), mime_type));
     }
-    stage(workspace)
+    let file = encode(&stage(workspace)?);
+    if workspace.is_vm_stale() {
+        return Ok(Reply::text(super::vm::STALE).with_image(&file, mime_type));
+    }
+    Ok(Reply::image(&file, mime_type))
 }
 
 pub(super) fn stage(workspace: &mut Workspace) -> Result<Image> {
-    Ok(match &mut workspace.player {
-        Some(player) => player.vm.screenshot_with_monitors(),
+    Ok(match &mut workspace.playtest.loaded {
+        Some(loaded) => loaded.player.vm.screenshot_with_monitors(),
         None => Player::new(workspace.project()?, Engine::default()).vm.screenshot_with_monitors(),
     })
 }

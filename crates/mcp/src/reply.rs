@@ -12,7 +12,7 @@ const DEFAULT_HINT: &str = "Ask for a smaller part.";
 #[derive(Debug)]
 pub struct Reply {
     body: Body,
-    images: Vec<ContentBlock>,
+    media: Vec<ContentBlock>,
     hint: &'static str,
 }
 
@@ -26,7 +26,7 @@ enum Body {
 
 impl Reply {
     fn new(body: Body) -> Self {
-        Self { body, images: Vec::new(), hint: DEFAULT_HINT }
+        Self { body, media: Vec::new(), hint: DEFAULT_HINT }
     }
 
     /// One text block, with `{"result": text}` as structured content.
@@ -51,7 +51,13 @@ impl Reply {
 
     /// Adds a picture after the text.
     pub fn with_image(mut self, bytes: &[u8], mime_type: &str) -> Self {
-        self.images.push(ContentBlock::image(STANDARD.encode(bytes), mime_type));
+        self.media.push(ContentBlock::image(STANDARD.encode(bytes), mime_type));
+        self
+    }
+
+    /// Adds a sound after the text.
+    pub fn with_audio(mut self, bytes: &[u8], mime_type: &str) -> Self {
+        self.media.push(ContentBlock::audio(STANDARD.encode(bytes), mime_type));
         self
     }
 
@@ -82,7 +88,7 @@ impl Reply {
                 result.content.extend(note.map(|note| ContentBlock::text(json!({"shortened": note}).to_string())));
             }
         }
-        result.content.extend(self.images);
+        result.content.extend(self.media);
         result
     }
 }

@@ -60,6 +60,7 @@ fn classify(kind: &EventKind) -> (&'static str, &'static str) {
         EventKind::Answer { .. } => ("info", "answer"),
         EventKind::Broadcast { .. } => ("info", "broadcast"),
         EventKind::Hat { .. } => ("debug", "hat"),
+        EventKind::Monitor { .. } => ("debug", "monitor"),
         EventKind::RunStart => ("debug", "run-start"),
         EventKind::RunStop => ("debug", "run-stop"),
         EventKind::Error { .. } => ("error", "error"),
@@ -108,6 +109,12 @@ impl Serialize for Entry<'_> {
                 map.serialize_entry("opcode", opcode)?;
                 map.serialize_entry("target", &target.as_deref())?;
                 format!("hat {opcode} on {}", target.as_deref().unwrap_or("?"))
+            }
+            EventKind::Monitor { id, label, value } => {
+                map.serialize_entry("id", id)?;
+                map.serialize_entry("label", label)?;
+                map.serialize_entry("value", &serde_json::Value::from(value))?;
+                format!("monitor {label} = {value}")
             }
             EventKind::RunStart => "scripts started running".into(),
             EventKind::RunStop => "scripts finished running".into(),

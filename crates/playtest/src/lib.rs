@@ -2,14 +2,26 @@
 
 #![forbid(unsafe_code)]
 
+mod coverage;
 mod event;
+mod film;
+mod gif;
+mod limit;
 mod player;
+mod replay;
 mod scenario;
+mod soundtrack;
 mod state;
 mod trace;
 
+pub use coverage::{BusyScript, CoverageReport, PartlyRunScript, ScriptName, Stretch, Tally, UnrunScript};
 pub use event::EventLog;
-pub use player::{Engine, Player};
+pub use film::{ContactSheet, Film};
+pub use gif::GifError;
+pub use limit::{Exceeded, Limit, Place, Runaway};
+pub use player::{Engine, Outcome, Player, Stint};
+pub use replay::Replays;
 pub use scenario::{Error, Input, Key, Mouse, Scenario};
-pub use state::{Report, State};
+pub use soundtrack::Soundtrack;
+pub use state::{Report, State, monitor_value, short_value};
 pub use trace::write_trace_line;

@@ -1,11 +1,16 @@
 //! A VM, and the person at its keyboard.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use greenflag_sb3::Project;
 use greenflag_vm::{Options, Program, Vm, is_same_key};
 
-use crate::{Input, Key, Mouse, Scenario};
+use crate::limit::Meter;
+use crate::{Input, Key, Limit, Mouse, Runaway, Scenario};
+
+/// Frames that do little work never pause, so the limit is also checked this often.
+const FRAMES_BETWEEN_CHECKS: u64 = 16;
 
 /// How a project is run.
 #[derive(Clone, Copy, Debug)]
@@ -22,7 +27,24 @@ impl Default for Engine {
     }
 }
 
-/// Steps a VM and feeds it input on time. Step through the player, or that input is skipped.
+/// How far to run.
+#[derive(Clone, Copy, Debug)]
+pub struct Stint {
+    pub frames: u64,
+    /// Stop when no script is running and no input is to come.
+    pub until_idle: bool,
+    pub limit: Limit,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Outcome {
+    /// How many frames ended.
+    pub frames: u64,
+    pub runaway: Option<Runaway>,
+}
+
+/// Steps a VM and feeds it input on time. Step through the player, or that input is skipped. A clone is a snapshot.
+#[derive(Clone)]
 pub struct Player {
     pub vm: Vm,
     /// What the project uses and the VM lacks.
@@ -50,7 +72,7 @@ impl Player {
     pub fn start(&mut self, scenario: &Scenario) {
         self.vm.seed(scenario.seed);
         self.vm.set_passes_per_frame(scenario.passes_per_frame.get());
-        self.answers = scenario.answers.iter().cloned().collect();
+        self.set_answers(scenario.answers.clone());
         self.schedule(scenario.inputs.iter().cloned());
         self.vm.green_flag();
     }
@@ -61,6 +83,15 @@ impl Player {
         self.timeline =
             inputs.into_iter().map(|input| Input { frame: now.saturating_add(input.frame), ..input }).collect();
         self.timeline.make_contiguous().sort_by_key(|input| input.frame);
+    }
+
+    pub fn inputs_to_come(&self) -> usize {
+        self.timeline.len()
+    }
+
+    /// Each question gets the next of these at the start of the next frame, and they repeat.
+    pub fn set_answers(&mut self, answers: Vec<String>) {
+        self.answers = answers.into();
     }
 
     /// Holds or releases a key. With `None` it is down for the next frame only.
@@ -120,12 +151,49 @@ impl Player {
             if !self.step() {
                 return Ok(count - 1);
             }
-            if watch(&mut self.vm, count)?
-                || (until_idle && count >= 2 && self.timeline.is_empty() && self.vm.is_idle())
-            {
+            if watch(&mut self.vm, count)? || (until_idle && self.has_gone_idle(count)) {
                 return Ok(count);
             }
         }
         Ok(frames)
+    }
+
+    /// As [`Player::run`], for a project that may never end a frame. A run that meets its limit is paused, and the next
+    /// goes on from there. `heartbeat` is called every few milliseconds of work with the count so far, even in the
+    /// middle of a frame, and its error pauses the run too.
+    pub fn run_within<E>(
+        &mut self,
+        stint: Stint,
+        mut heartbeat: impl FnMut(u64) -> Result<(), E>,
+        mut watch: impl FnMut(&mut Vm, u64) -> Result<bool, E>,
+    ) -> Result<Outcome, E> {
+        let (meter, mut frames, mut exceeded) = (Meter::start(stint.limit, &self.vm), 0, None);
+        self.pause_often();
+        let mut play = || {
+            while frames < stint.frames && exceeded.is_none() {
+                let is_finished = self.step();
+                frames += u64::from(is_finished);
+                if is_finished && (watch(&mut self.vm, frames)? || (stint.until_idle && self.has_gone_idle(frames))) {
+                    break;
+                }
+                if !is_finished || (frames.is_multiple_of(FRAMES_BETWEEN_CHECKS) && frames < stint.frames) {
+                    heartbeat(frames)?;
+                    exceeded = meter.check(&self.vm, frames);
+                }
+            }
+            Ok(())
+        };
+        let result = play();
+        self.vm.set_interrupt(None);
+        result.map(|()| Outcome { frames, runaway: Runaway::find(&self.vm, exceeded) })
+    }
+
+    /// Makes [`Player::step`] come back after each slice of work.
+    pub(crate) fn pause_often(&mut self) {
+        self.vm.set_interrupt(Some(Arc::new(|_| true)));
+    }
+
+    fn has_gone_idle(&self, frames_run: u64) -> bool {
+        frames_run >= 2 && self.timeline.is_empty() && self.vm.is_idle()
     }
 }

@@ -23,6 +23,7 @@ mod output;
 mod paint;
 mod pen;
 mod scene;
+mod sheet;
 mod texture;
 mod tones;
 

@@ -42,8 +42,17 @@ impl Image {
     /// # Panics
     /// If the picture is empty, or `rgba` does not have the length that its size implies.
     pub fn to_png(&self) -> Vec<u8> {
+        self.encode_png(CompressionType::Fast)
+    }
+
+    /// As [`Image::to_png`], but smaller and several times slower.
+    pub fn to_small_png(&self) -> Vec<u8> {
+        self.encode_png(CompressionType::Default)
+    }
+
+    fn encode_png(&self, compression: CompressionType) -> Vec<u8> {
         let mut file = Vec::new();
-        PngEncoder::new_with_quality(&mut file, CompressionType::Fast, FilterType::Up)
+        PngEncoder::new_with_quality(&mut file, compression, FilterType::Up)
             .write_image(&self.rgba, self.width, self.height, ExtendedColorType::Rgba8)
             .expect("a picture with pixels can be written to memory");
         file

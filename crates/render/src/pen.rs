@@ -10,6 +10,8 @@ use crate::texture::{Pixel, Texture, exact_over};
 
 /// The queue is drawn when it holds about this many bytes.
 const QUEUE_BYTES: usize = 8 << 20;
+/// Or when drawing it would cover about this many pixels, since nothing can interrupt that.
+const QUEUE_PIXELS: f64 = (1 << 29) as f64;
 /// Marks are frozen in batches of this many, which snapshots share.
 const BATCH: usize = 256;
 
@@ -33,6 +35,7 @@ pub(crate) struct PenLayer {
     batches: Vec<Arc<Vec<Mark>>>,
     newest: Vec<Mark>,
     queued_bytes: usize,
+    queued_pixels: f64,
     /// Scratch makes the layer on first use, and from then on counts it in colour tests even when it is blank.
     pub exists: bool,
 }
@@ -42,7 +45,7 @@ impl PenLayer {
         self.pixels = None;
         self.batches.clear();
         self.newest.clear();
-        self.queued_bytes = 0;
+        (self.queued_bytes, self.queued_pixels) = (0, 0.0);
         self.exists = true;
     }
 
@@ -71,7 +74,17 @@ impl PenLayer {
     }
 
     pub fn is_queue_full(&self) -> bool {
-        self.queued_bytes >= QUEUE_BYTES
+        self.queued_bytes >= QUEUE_BYTES || self.queued_pixels >= QUEUE_PIXELS
+    }
+
+    /// Notes how many pixels a mark covers, or would take as long to draw as.
+    #[inline]
+    pub fn add_cost(&mut self, pixels: f64) {
+        self.queued_pixels += pixels;
+    }
+
+    pub fn bytes_in_use(&self) -> usize {
+        self.queued_bytes + self.pixels.as_ref().map_or(0, |texture| size_of_val(texture.pixels()))
     }
 
     /// Draws the queue and returns the layer, or `None` if it is blank.
@@ -87,7 +100,7 @@ impl PenLayer {
             }
             self.batches.clear();
             self.newest.clear();
-            self.queued_bytes = 0;
+            (self.queued_bytes, self.queued_pixels) = (0, 0.0);
         }
         self.pixels.clone()
     }

@@ -19,6 +19,9 @@ use crate::texture::Texture;
 /// The longest side of a stage. Larger ones are cut down to it.
 const LARGEST_STAGE: u32 = 4096;
 
+/// How many pixels of a line take as long to draw as one of a stamp.
+const STAMP_COST: f64 = 4.0;
+
 /// A backdrop, sprite or clone in a [`Scene`]. Ids are small, and are reused after removal.
 #[derive(Copy, Clone, PartialEq, Eq, Debug)]
 pub struct DrawableId(pub u32);
@@ -238,6 +241,7 @@ impl Scene {
 
     pub fn pen_line(&mut self, pen: Pen, x0: f64, y0: f64, x1: f64, y1: f64) {
         self.pen.add_line(pen, [x0, y0], [x1, y1]);
+        self.pen.add_cost((pen.diameter * (pen.diameter + (x1 - x0).abs() + (y1 - y0).abs())).min(self.stage_pixels()));
         self.bound_pen_queue();
     }
 
@@ -247,11 +251,23 @@ impl Scene {
         self.note_detail(id, Detail::LIFE_SIZE);
         let stage = self.stage.rect();
         let (drawable, costumes) = self.with_costumes(id);
-        if drawable.loose_bounds(costumes).meets(stage) {
+        let bounds = drawable.loose_bounds(costumes);
+        if bounds.meets(stage) {
+            let pixels = ((bounds.right - bounds.left) * (bounds.top - bounds.bottom)).min(self.stage_pixels());
+            self.pen.add_cost(pixels * STAMP_COST);
             self.note_use(id);
             self.pen.add_stamp(self.drawable(id).clone());
             self.bound_pen_queue();
         }
+    }
+
+    fn stage_pixels(&self) -> f64 {
+        f64::from(self.stage.width() * self.stage.height())
+    }
+
+    /// About how much memory it has of its own. Costumes are shared, and do not count.
+    pub fn bytes_in_use(&self) -> usize {
+        size_of_val(self.slots.as_slice()) + self.pen.bytes_in_use()
     }
 
     fn bound_pen_queue(&mut self) {

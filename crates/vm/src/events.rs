@@ -4,10 +4,12 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use greenflag_render::BubbleKind;
+use greenflag_sb3::Scalar;
 
-use crate::Vm;
+use crate::{MonitorValue, Vm};
 
 const MOST_ERRORS: usize = 20;
+const LONGEST_MONITOR_TEXT: usize = 200;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Event {
@@ -42,6 +44,12 @@ pub enum EventKind {
         opcode: &'static str,
         target: Option<Arc<str>>,
     },
+    /// A visible monitor differs from when [`Vm::log_monitors`] last looked. A list's value is its length.
+    Monitor {
+        id: String,
+        label: String,
+        value: Scalar,
+    },
     RunStart,
     RunStop,
     Error {
@@ -56,11 +64,23 @@ pub(crate) struct Log {
     dropped: u64,
     errors: Vec<String>,
     pub keeps_repeated_speech: bool,
+    monitors_seen: Vec<Option<Scalar>>,
+    awaited_messages: Vec<String>,
+    has_awaited_message: bool,
 }
 
 impl Default for Log {
     fn default() -> Log {
-        Log { events: VecDeque::new(), limit: 1000, dropped: 0, errors: Vec::new(), keeps_repeated_speech: false }
+        Log {
+            events: VecDeque::new(),
+            limit: 1000,
+            dropped: 0,
+            errors: Vec::new(),
+            keeps_repeated_speech: false,
+            monitors_seen: Vec::new(),
+            awaited_messages: Vec::new(),
+            has_awaited_message: false,
+        }
     }
 }
 
@@ -68,11 +88,16 @@ impl Log {
     pub fn clear_errors(&mut self) {
         self.errors.clear();
     }
+
+    fn is_awaited(&self, kind: &EventKind) -> bool {
+        matches!(kind, EventKind::Broadcast { name } if self.awaited_messages.iter().any(|awaited| **awaited == **name))
+    }
 }
 
 impl Vm {
     pub(crate) fn record(&mut self, kind: EventKind) {
         let log = &mut self.log;
+        log.has_awaited_message |= log.is_awaited(&kind);
         log.events.push_back(Event { frame: self.clock.frame, kind });
         while log.events.len() > log.limit {
             log.events.pop_front();
@@ -86,6 +111,48 @@ impl Vm {
             self.log.errors.push(message.clone());
             self.record(EventKind::Error { message });
         }
+    }
+
+    /// Logs each visible monitor that has changed since the last call. Monitors can change in every frame, so logging
+    /// them as they do would push all else out.
+    pub fn log_monitors(&mut self) {
+        let mut seen = std::mem::take(&mut self.log.monitors_seen);
+        seen.resize(self.program.monitors.len(), None);
+        let mut changes = Vec::new();
+        for (monitor, seen) in self.monitors().into_iter().zip(&mut seen).filter(|(monitor, _)| monitor.visible) {
+            let value = match monitor.value {
+                MonitorValue::List(items) => Scalar::Number(items.len() as f64),
+                MonitorValue::Scalar(Scalar::Text(text)) => {
+                    Scalar::Text(text.chars().take(LONGEST_MONITOR_TEXT).collect())
+                }
+                MonitorValue::Scalar(scalar) => scalar,
+            };
+            if seen.replace(value.clone()).is_none_or(|seen| seen.to_string() != value.to_string()) {
+                changes.push(EventKind::Monitor { id: monitor.id, label: monitor.label, value });
+            }
+        }
+        self.log.monitors_seen = seen;
+        changes.into_iter().for_each(|change| self.record(change));
+    }
+
+    /// Starts to look out for these broadcasts, however full the log gets. Those that are still in it count.
+    pub fn await_messages(&mut self, names: Vec<String>) {
+        self.log.awaited_messages = names;
+        self.log.has_awaited_message = self.log.events.iter().any(|event| self.log.is_awaited(&event.kind));
+    }
+
+    pub fn has_awaited_message(&self) -> bool {
+        self.log.has_awaited_message
+    }
+
+    /// The names of the project's broadcasts.
+    pub fn messages(&self) -> impl Iterator<Item = &str> {
+        self.program.names.messages.iter().map(|name| &**name)
+    }
+
+    /// The log, oldest first.
+    pub fn events(&self) -> impl ExactSizeIterator<Item = &Event> {
+        self.log.events.iter()
     }
 
     /// Empties the log. The number is that of older events that did not fit in it.

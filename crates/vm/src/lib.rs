@@ -11,6 +11,7 @@ mod color;
 mod events;
 mod exec;
 mod input;
+pub mod inspect;
 pub mod limits;
 mod list;
 mod lower;

@@ -14,3 +14,9 @@ pub const MEMORY: usize = 1 << 30;
 
 /// The loop turns and calls that stand in for Scratch's half second of running without screen refresh.
 pub const WARP_BUDGET: u64 = 12_000_000;
+
+/// How many of the newest pen operations are kept for inspection.
+pub const PEN_CALLS: usize = 256;
+
+/// How many of the newest sound operations are kept, to be listed or mixed.
+pub const SOUND_CALLS: usize = 100_000;

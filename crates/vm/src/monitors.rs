@@ -6,11 +6,11 @@ use greenflag_sb3::tree::Scalar;
 use greenflag_sb3::{MonitorMode, Project};
 use rustc_hash::FxHashSet;
 
-use crate::Vm;
 use crate::blocks::{DATE_PARTS, tidy_coordinate};
 use crate::bytecode::Space;
 use crate::number::round;
 use crate::program::{Names, STAGE, Sprite};
+use crate::{ListView, Vm};
 
 /// A variable or list: its owner, and its place among the owner's.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -25,14 +25,14 @@ pub(crate) struct Monitor {
     data: Option<Data>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub enum MonitorValue {
+#[derive(Clone)]
+pub enum MonitorValue<'a> {
     Scalar(Scalar),
-    List(Vec<Scalar>),
+    List(ListView<'a>),
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct MonitorView {
+#[derive(Clone)]
+pub struct MonitorView<'a> {
     pub id: String,
     /// The name of a variable or list, and otherwise the id.
     pub label: String,
@@ -40,7 +40,7 @@ pub struct MonitorView {
     pub mode: String,
     pub visible: bool,
     pub sprite_name: Option<String>,
-    pub value: MonitorValue,
+    pub value: MonitorValue<'a>,
     pub x: f64,
     pub y: f64,
     pub width: f64,
@@ -111,7 +111,7 @@ impl Data {
 
 impl Vm {
     /// Hidden ones included.
-    pub fn monitors(&self) -> Vec<MonitorView> {
+    pub fn monitors(&self) -> Vec<MonitorView<'_>> {
         let view = |(monitor, &visible): (&Monitor, &bool)| {
             let saved = &monitor.saved;
             MonitorView {
@@ -137,14 +137,14 @@ impl Vm {
         }
     }
 
-    fn monitor_value(&self, monitor: &Monitor) -> MonitorValue {
+    fn monitor_value(&self, monitor: &Monitor) -> MonitorValue<'_> {
         match monitor.data {
             Some(Data::Variable(owner, index)) => {
                 MonitorValue::Scalar(self.texts.scalar(self.targets[owner].variables[index as usize]))
             }
             Some(Data::List(owner, index)) => {
                 let items = self.targets[owner].lists[index as usize].items();
-                MonitorValue::List(items.iter().map(|&item| self.texts.scalar(item)).collect())
+                MonitorValue::List(ListView::new(&self.texts, items))
             }
             None => MonitorValue::Scalar(self.reporter_value(monitor)),
         }

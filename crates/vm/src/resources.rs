@@ -65,6 +65,12 @@ impl Vm {
         self.burnt() + self.resources.effort
     }
 
+    /// The part of [`Vm::work`] that blocks which take long have done.
+    #[inline]
+    pub(crate) fn effort(&self) -> u64 {
+        self.resources.effort
+    }
+
     /// An interrupted frame is only paused, so this never changes what a run does.
     pub fn set_interrupt(&mut self, interrupt: Option<Interrupt>) {
         self.resources.interrupt = interrupt;

@@ -33,7 +33,7 @@ fn is_reporter(block: &Block) -> bool {
 }
 
 impl Vm {
-    fn target_with_id(&self, id: u64) -> Result<u32, String> {
+    pub(crate) fn target_with_id(&self, id: u64) -> Result<u32, String> {
         let found = self.targets.alive.iter().find(|&&target| self.targets[target].id == id);
         found.copied().ok_or_else(|| "that clone no longer exists".to_owned())
     }

@@ -60,7 +60,7 @@ pub(crate) struct Thread {
     pub is_asleep: bool,
     pub awaited: Vec<Ticket>,
     /// 0 while it is not in the list.
-    serial: u64,
+    pub serial: u64,
 }
 
 impl Thread {

@@ -1,9 +1,11 @@
 //! A run's targets and values, to be read from outside.
 
 use std::fmt;
+use std::hash::BuildHasher;
 
 use greenflag_render::BubbleKind;
 use greenflag_sb3::tree::Scalar;
+use rustc_hash::FxBuildHasher;
 
 use crate::Vm;
 use crate::program::{STAGE, Sprite};
@@ -99,6 +101,10 @@ impl<'a> TargetView<'a> {
         &self.sprite().costumes[self.target.pose.costume].name
     }
 
+    pub fn costume_names(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.sprite().costumes.iter().map(|costume| costume.name.as_str())
+    }
+
     /// Those that are not 0.
     pub fn effects(&self) -> impl Iterator<Item = (&'static str, f64)> + use<> {
         EFFECT_NAMES.into_iter().zip(self.target.pose.effects).filter(|&(_, value)| value != 0.0)
@@ -130,6 +136,10 @@ impl<'a> TargetView<'a> {
 }
 
 impl<'a> ListView<'a> {
+    pub(crate) fn new(texts: &'a Texts, items: &'a [Value]) -> Self {
+        ListView { texts, items }
+    }
+
     pub fn len(&self) -> usize {
         self.items.len()
     }
@@ -147,6 +157,27 @@ impl<'a> ListView<'a> {
 impl ValueView<'_> {
     pub fn to_scalar(&self) -> Scalar {
         self.texts.scalar(self.value)
+    }
+
+    /// As [`ValueView::to_scalar`], with text cut to its first `most` UTF-16 units.
+    pub fn to_short_scalar(&self, most: usize) -> Scalar {
+        match self.value.as_text().map(|handle| self.texts.units(handle)) {
+            Some(units) if units.len() > most => Scalar::Text(String::from_utf16_lossy(&units[..most])),
+            _ => self.to_scalar(),
+        }
+    }
+
+    /// The UTF-16 length of text, and 0 for a number or a boolean.
+    pub fn text_len(&self) -> usize {
+        self.value.as_text().map_or(0, |handle| self.texts.units(handle).len())
+    }
+
+    /// A hash that tells values apart strictly: `1` differs from `"1"`.
+    pub fn fingerprint(&self) -> u64 {
+        match self.value.as_text() {
+            Some(handle) => FxBuildHasher.hash_one(self.texts.units(handle)),
+            None => self.value.bits(),
+        }
     }
 
     pub fn utf16_len(&self) -> usize {

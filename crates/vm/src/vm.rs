@@ -9,6 +9,8 @@ use crate::clock::Clock;
 use crate::events::{EventKind, Log};
 use crate::exec::Tiering;
 use crate::input::Input;
+use crate::inspect::{Coverage, Journal, PenCall};
+use crate::limits::PEN_CALLS;
 use crate::native::Registers;
 use crate::program::{Program, Trigger};
 use crate::random::Random;
@@ -38,6 +40,8 @@ pub struct Vm {
     pub(crate) counter: f64,
     pub(crate) monitors_shown: Vec<bool>,
     pub(crate) log: Log,
+    pub(crate) pen_calls: Journal<PenCall, PEN_CALLS>,
+    pub(crate) coverage: Option<Box<Coverage>>,
     pub(crate) resources: Resources,
     pub(crate) tiering: Tiering,
 }
@@ -64,6 +68,8 @@ impl Vm {
             counter: 0.0,
             monitors_shown: program.monitors.iter().map(|monitor| monitor.starts_visible()).collect(),
             log: Log::default(),
+            pen_calls: Journal::default(),
+            coverage: None,
             resources: Resources::default(),
             tiering: Tiering::default(),
             program,

@@ -6,6 +6,7 @@ use super::Parameter::{Number, Text};
 use super::{Parameter, Primitive, changed_if, command, done};
 use crate::Vm;
 use crate::color::{to_hsv, to_rgb};
+use crate::inspect::PenCall;
 use crate::number::wrap;
 use crate::text::word;
 use crate::value::Value;
@@ -87,10 +88,11 @@ impl Vm {
     pub(crate) fn draw_line(&mut self, target: u32, (x, y): (f64, f64)) {
         let target = &self.targets[target];
         self.scene.pen_line(target.pen.tip, x, y, target.pose.x, target.pose.y);
-        self.mark_stage(32);
+        self.mark_stage(PenCall::Line([x, y], [target.pose.x, target.pose.y]), 32);
     }
 
-    fn mark_stage(&mut self, effort: usize) {
+    fn mark_stage(&mut self, call: PenCall, effort: usize) {
+        self.pen_calls.push(call);
         self.step.redraw = true;
         self.spend(effort);
     }
@@ -127,20 +129,21 @@ impl Vm {
 
 fn clear(vm: &mut Vm, _: Value, _: Value, _: Value) -> Value {
     vm.scene.pen_clear();
-    done(vm.mark_stage(32))
+    done(vm.mark_stage(PenCall::Clear, 32))
 }
 
 fn stamp(vm: &mut Vm, _: Value, _: Value, _: Value) -> Value {
-    let drawable = vm.mine().drawable;
+    let (drawable, id) = (vm.mine().drawable, vm.mine().id);
     vm.scene.pen_stamp(drawable);
-    done(vm.mark_stage(512))
+    done(vm.mark_stage(PenCall::Stamp(id), 512))
 }
 
 fn pen_down(vm: &mut Vm, _: Value, _: Value, _: Value) -> Value {
     let target = &mut vm.targets[vm.threads.running_target];
     target.pen.is_down = true;
     vm.scene.pen_point(target.pen.tip, target.pose.x, target.pose.y);
-    done(vm.mark_stage(16))
+    let call = PenCall::Point([target.pose.x, target.pose.y]);
+    done(vm.mark_stage(call, 16))
 }
 
 fn set_color(vm: &mut Vm, color: Value, _: Value, _: Value) -> Value {

@@ -1,10 +1,13 @@
-//! Sound blocks. They keep time; nothing is heard.
+//! Sound blocks. They keep time, and log what would be heard.
 
 use super::Parameter::{Choice, Number, Telling};
 use super::{DONE, Parameter, Primitive, UNCHANGED, command, done, reporter};
 use crate::Vm;
+use crate::inspect::{Journal, SoundCall, SoundControls, SoundKind};
+use crate::limits::SOUND_CALLS;
 use crate::lower::Tells;
 use crate::number::{parse_int, wrap_index};
+use crate::program::STAGE;
 use crate::threads::Ticket;
 use crate::value::{Unpacked, Value};
 
@@ -16,10 +19,16 @@ const EFFECT_RANGES: [f64; 2] = [360.0, 100.0];
 pub(super) const BLOCKS: &[Primitive] = &[
     command("sound_play", SOUND, |vm, sound, _, _| vm.play(sound, false)),
     command("sound_playuntildone", SOUND, |vm, sound, _, _| vm.play(sound, true)),
-    command("sound_stopallsounds", &[], |vm, _, _, _| done(vm.stop_all_sounds())),
+    command("sound_stopallsounds", &[], |vm, _, _, _| {
+        vm.log_sound(vm.me(), SoundKind::StopAll);
+        done(vm.stop_all_sounds())
+    }),
     command("sound_seteffectto", EFFECT, |vm, effect, to, _| vm.adjust_sound_effect(effect, to, false)),
     command("sound_changeeffectby", EFFECT, |vm, effect, by, _| vm.adjust_sound_effect(effect, by, true)),
-    command("sound_cleareffects", &[], |vm, _, _, _| done(vm.mine().sound_effects = [0.0; 2])),
+    command("sound_cleareffects", &[], |vm, _, _, _| {
+        vm.mine().sound_effects = [0.0; 2];
+        done(vm.log_controls())
+    }),
     command("sound_setvolumeto", &[Number("VOLUME")], |vm, to, _, _| vm.adjust_volume(to, false)),
     command("sound_changevolumeby", &[Number("VOLUME")], |vm, by, _, _| vm.adjust_volume(by, true)),
     reporter("sound_volume", &[], |vm, _, _, _| vm.mine().volume.into()),
@@ -39,6 +48,7 @@ struct Voice {
 #[derive(Clone, Default)]
 pub(crate) struct Sounds {
     voices: Vec<Voice>,
+    pub calls: Journal<SoundCall, SOUND_CALLS>,
 }
 
 impl Vm {
@@ -60,8 +70,35 @@ impl Vm {
         let (sprite, player, speed) = (target.sprite, target.id, libm::pow(2.0, target.sound_effects[0] / 120.0));
         self.end_voices(|voice| (voice.sprite, voice.sound) == (sprite, sound));
         let due = self.clock.timeout(self.sprite_of(self.me()).sounds[sound].milliseconds / speed);
+        self.log_sound(self.me(), SoundKind::Play { sound: sound as u32, controls: self.sound_controls() });
         let waiter = waits.then(|| self.promise());
         done(self.sounds.voices.push(Voice { sprite, sound, player, due, waiter }))
+    }
+
+    fn sound_controls(&self) -> SoundControls {
+        let target = &self.targets[self.me()];
+        let [pitch, pan] = target.sound_effects.map(|effect| effect as f32);
+        SoundControls { volume: target.volume as f32, pitch, pan }
+    }
+
+    pub(super) fn log_sound(&mut self, target: u32, kind: SoundKind) {
+        let call = SoundCall { seconds: self.clock.now / 1000.0, sprite: self.targets[target].sprite, kind };
+        self.sounds.calls.push(call);
+    }
+
+    /// Logs something for each of the sounds that a target started, and that are still playing.
+    fn log_voices_of(&mut self, target: u32, kind: impl Fn(&Voice) -> Option<SoundKind>) {
+        for index in 0..self.sounds.voices.len() {
+            let voice = self.sounds.voices[index];
+            if let Some(kind) = kind(&voice).filter(|_| voice.player == self.targets[target].id) {
+                self.log_sound(target, kind);
+            }
+        }
+    }
+
+    fn log_controls(&mut self) {
+        let controls = self.sound_controls();
+        self.log_voices_of(self.me(), |voice| Some(SoundKind::Adjust { sound: voice.sound as u32, controls }));
     }
 
     fn end_voices(&mut self, should_end: impl Fn(&Voice) -> bool) {
@@ -75,11 +112,16 @@ impl Vm {
     }
 
     pub(crate) fn stop_all_sounds(&mut self) {
+        // A sound whose pitch was lowered outlasts its voice, so an empty list of voices does not mean silence.
+        if self.sounds.calls.iter().next_back().is_some_and(|call| call.kind != SoundKind::StopAll) {
+            self.log_sound(STAGE, SoundKind::StopAll);
+        }
         self.end_voices(|_| true);
     }
 
     pub(crate) fn stop_awaited_sounds(&mut self, target: u32) {
         let player = self.targets[target].id;
+        self.log_voices_of(target, |voice| voice.waiter.map(|_| SoundKind::Stop { sound: voice.sound as u32 }));
         self.end_voices(|voice| voice.player == player && voice.waiter.is_some());
     }
 
@@ -100,6 +142,7 @@ impl Vm {
     }
 
     fn let_audio_catch_up(&mut self) -> Value {
+        self.log_controls();
         if self.program.settings.misc_limits {
             return self.wait_for_next_frame();
         }

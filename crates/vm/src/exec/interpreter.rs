@@ -23,7 +23,7 @@ struct Interpreter<'a> {
 
 impl Vm {
     /// Runs until control leaves the function, or comes to a loop at which machine code could take over.
-    pub(super) fn interpret(
+    pub(super) fn interpret<const COUNTS: bool>(
         &mut self,
         program: &Program,
         function: &Function,
@@ -37,7 +37,13 @@ impl Vm {
         let mut instructions = TRANSFER_COST;
         let exit = loop {
             instructions += 1;
-            if let Some(exit) = interpreter.step(start.is_warp()) {
+            let (pc, effort) = (interpreter.pc, interpreter.vm.effort());
+            let leaving = interpreter.step(start.is_warp());
+            let work = 1 + interpreter.vm.effort() - effort;
+            if COUNTS && let Some(coverage) = &mut interpreter.vm.coverage {
+                coverage.count(start.at(pc), work);
+            }
+            if let Some(exit) = leaving {
                 break exit;
             }
         };

@@ -88,7 +88,8 @@ impl Vm {
             }
             exit = match self.native_code(program, cursor.position).filter(|_| exit == Exit::Transfer) {
                 Some(code) => self.run_native(code, id, cursor),
-                None => self.interpret(program, function, id, cursor),
+                None if self.coverage.is_some() => self.interpret::<true>(program, function, id, cursor),
+                None => self.interpret::<false>(program, function, id, cursor),
             };
             let turn = match exit {
                 Exit::Transfer | Exit::Interpret => continue,

@@ -73,7 +73,7 @@ impl Vm {
     }
 
     #[inline]
-    pub(super) fn native_code(&self, program: &Program, position: Position) -> Option<Code> {
+    pub(crate) fn native_code(&self, program: &Program, position: Position) -> Option<Code> {
         self.tiering.heat.get(position.version())?;
         let address = program.native.table[position.version()].load(Acquire);
         // SAFETY: the table holds null, which is `None`, or `Code` from the compiler that the program still owns.

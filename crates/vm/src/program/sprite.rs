@@ -29,6 +29,8 @@ pub(crate) struct Costume {
 pub(crate) struct Sound {
     pub name: String,
     pub milliseconds: f64,
+    pub file_name: String,
+    pub asset: Option<Asset>,
 }
 
 pub(crate) struct Sprite {
@@ -65,7 +67,12 @@ impl Sprite {
     ) -> Sprite {
         let costumes = load_costumes(project, target, symbols, sources);
         let sounds: Vec<Sound> = (target.sounds().into_iter())
-            .map(|sound| Sound { milliseconds: 1000.0 * sound.sample_count / sound.rate, name: sound.name })
+            .map(|sound| Sound {
+                milliseconds: 1000.0 * sound.sample_count / sound.rate,
+                asset: project.asset(&sound.file_name),
+                file_name: sound.file_name,
+                name: sound.name,
+            })
             .collect();
         Sprite {
             name: target.name().into(),
