@@ -100,6 +100,10 @@ impl RotationStyle {
 }
 
 impl<'a> Target<'a> {
+    pub fn project(self) -> &'a Project {
+        self.project
+    }
+
     /// Its place among [`Project::targets`].
     pub fn index(self) -> usize {
         self.index

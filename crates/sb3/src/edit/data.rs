@@ -31,12 +31,24 @@ impl Project {
             return Ok(item);
         }
         self.check_name(kind, target, name)?;
-        let owner = self.target_at(target);
-        let is_cloud = kind == Kind::Variable && owner.is_stage() && name.starts_with(CLOUD_PREFIX);
-        let id = self.fresh_id(kind.member(), &format!("{} {name}", owner.name()));
-        let entry = [name.into(), value].into_iter().chain(is_cloud.then_some(true.into())).collect();
-        object(self.members_mut(target).get_mut(kind.member())).insert(id.clone(), entry);
+        let id = self.fresh_id(kind.member(), &format!("{} {name}", self.target_at(target).name()));
+        self.declare(kind, target, &id, name);
+        self.members_mut(target).get_mut(kind.member())[&id][1] = value;
         Ok(Item { kind, owner: target, name: name.to_owned(), key: id })
+    }
+
+    /// Adds a variable at 0, an empty list or a message under an unused id, whether or not another has its name.
+    pub fn declare(&mut self, kind: Kind, target: usize, id: &str, name: &str) {
+        let entry = match kind {
+            Kind::Variable if self.target_at(target).is_stage() && name.starts_with(CLOUD_PREFIX) => {
+                json!([name, 0, true])
+            }
+            Kind::Variable => json!([name, 0]),
+            Kind::List => json!([name, []]),
+            Kind::Broadcast => name.into(),
+            Kind::Sprite | Kind::Costume | Kind::Sound => unreachable!("a {kind} has no id"),
+        };
+        object(self.members_mut(target).get_mut(kind.member())).insert(id.to_owned(), entry);
     }
 
     /// Adds a message unless there is one of that name.
@@ -50,7 +62,7 @@ impl Project {
         if self.stage().json()[kind.member()].get(&id).is_some() {
             id = self.fresh_id(kind.member(), name);
         }
-        object(self.members_mut(owner).get_mut(kind.member())).insert(id.clone(), name.into());
+        self.declare(kind, owner, &id, name);
         Ok(Item { kind, owner, name: name.to_owned(), key: id })
     }
 
