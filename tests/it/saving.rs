@@ -103,7 +103,7 @@ async fn real_projects_survive_saving_editing_and_undoing() {
         Project::open(&session.sandbox.path("copy.sb3")).unwrap().to_json_text()
     };
     let paths = fs::read_dir(std::env::var_os("GREENFLAG_CORPUS").unwrap()).unwrap().map(|it| it.unwrap().path());
-    let paths: Vec<_> = paths.collect();
+    let paths: Vec<_> = paths.map(|path| path.canonicalize().unwrap()).collect();
     assert!(!paths.is_empty());
     for path in paths {
         let original = Project::open(&path).unwrap().to_json_text();
