@@ -3,6 +3,7 @@
 mod assimilate;
 mod build;
 mod run;
+mod scripts;
 mod serve;
 mod site_check;
 mod transport;
@@ -26,6 +27,8 @@ pub struct Cli {
 enum Command {
     /// Press the green flag and run a project
     Run(run::Args),
+    /// Print a project's scripts as scratchblocks text
+    Scripts(scripts::Args),
     /// Compile a folder of goboscript to an .sb3
     Build(build::Args),
     /// Check that the Scratch website still answers as expected. Only reads, and uses no login
@@ -39,6 +42,7 @@ impl Cli {
         match self.command {
             None => serve::execute(self.serve),
             Some(Command::Run(args)) => run::execute(args),
+            Some(Command::Scripts(args)) => scripts::execute(args),
             Some(Command::Build(args)) => build::execute(args),
             Some(Command::SiteCheck(args)) => site_check::execute(args),
             Some(Command::Assimilate(args)) => assimilate::execute(args),

@@ -41,6 +41,7 @@ pub fn execute(args: Args) -> Result<ExitCode> {
     let instructions = [Some(tools::INSTRUCTIONS), recovered.as_deref().filter(|_| is_local)];
     let server = Server::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"), tools::all(), workspace)
         .instructions(instructions.into_iter().flatten().collect::<Vec<_>>().join("\n\n"))
+        .resources(vec![tools::scripts::guide()])
         .optional_prefix("sb3_")
         .stack_size(greenflag_sb3::STACK_SIZE)
         .read_only(args.read_only);

@@ -5,6 +5,7 @@ mod bridge;
 mod editing;
 mod project;
 mod screenshot;
+pub mod scripts;
 mod site;
 mod social;
 mod vm;
@@ -23,7 +24,8 @@ const SOCIAL: &str = "social";
 pub const TOOLSETS: [&str; 6] = [CORE, SB3, PROJECT, SPY, SOCIAL, "all"];
 
 pub const INSTRUCTIONS: &str = "\
-Playtests Scratch projects on a headless VM. The loop: sb3_open_project, sb3_vm_load, sb3_vm_green_flag, then \
+Builds Scratch projects and playtests them on a headless VM. The loop: sb3_new_project or sb3_open_project; \
+sb3_read_scripts, sb3_write_scripts and sb3_edit_scripts, in scratchblocks text; sb3_vm_load, sb3_vm_green_flag, then \
 sb3_vm_run with `inputs` and `screenshot` to play and look. Time passes only during sb3_vm_run, at 30 frames to \
 the second, and the same calls always give the same result. The stage spans x -240 to 240 and y -180 to 180, with y \
 upwards. Starting the server with `--toolsets all` offers more tools.";
@@ -32,6 +34,7 @@ upwards. Starting the server with `--toolsets all` offers more tools.";
 pub fn all() -> Vec<Tool> {
     let mut tools = Vec::new();
     tools.extend(project::tools());
+    tools.extend(scripts::tools());
     tools.extend(editing::tools());
     tools.extend(blocks::tools());
     tools.extend(bridge::tools());

@@ -11,7 +11,7 @@ use greenflag_sb3::tree::{Block, Operand, Parameter, Scalar, Script};
 use rustc_hash::FxHashMap;
 
 use crate::advice::{self, TOO_DEEP, outline};
-use crate::error::Report;
+use crate::error::{Place, Report};
 use crate::forms::{self, Form, Role};
 use crate::identify::{Context, Meaning, namesake};
 use crate::scope::{Kind, Parameters, Scope, Which};
@@ -69,6 +69,11 @@ impl<'a> Builder<'a> {
 
     fn context(&self) -> Context<'_> {
         Context { scope: &self.scope, parameters: &self.parameters }
+    }
+
+    /// A warning in a script, since the project may yet change, but a mistake in blocks that are to run now.
+    fn doubt(&mut self, at: Place, message: impl FnOnce() -> String) {
+        if self.may_declare { self.report.warn(at, message) } else { self.report.mistake(at, message) }
     }
 
     fn stack(&mut self, phrases: &[Phrase], is_top: bool) -> Vec<Block> {
@@ -177,7 +182,7 @@ impl<'a> Builder<'a> {
             return None;
         }
         if spec.sprite_only && spec.shape != Shape::Hat && self.scope.target.is_some_and(|target| target.is_stage()) {
-            self.report.warn(phrase.at, || format!("{} is for sprites, not for the stage", outline(phrase)));
+            self.doubt(phrase.at, || format!("{} is for sprites, not for the stage", outline(phrase)));
         }
 
         let mut block = Block::new(&spec.opcode);

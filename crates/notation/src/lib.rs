@@ -36,3 +36,6 @@ pub use parse::{MAX_TEXT_BYTES, Parsed, parse, parse_snippet};
 pub use print::{Printer, print, print_project};
 pub use scope::{Declaration, Kind};
 pub use write::{Mode, Written, write};
+
+/// A short guide to the notation, in Markdown, written for a model.
+pub const GUIDE: &str = include_str!("guide.md");

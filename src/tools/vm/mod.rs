@@ -2,6 +2,7 @@
 
 mod control;
 mod coverage;
+mod eval;
 mod input;
 mod inspect;
 mod output;
@@ -28,6 +29,7 @@ pub fn tools() -> Vec<Tool> {
         run::tools,
         until::tools,
         inspect::tools,
+        eval::tools,
         poke::tools,
         snapshot::tools,
         record::tools,

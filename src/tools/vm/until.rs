@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::eval::Prepared;
 use super::run::{Play, report, run_reply};
 use super::{find_variable, targets_named};
 use crate::tools::{CORE, SB3, Tool};
@@ -17,8 +18,8 @@ pub fn tools() -> Vec<Tool> {
     vec![
         Tool::new(
             "sb3_vm_run_until",
-            "As sb3_vm_run, but stops after the first frame in which any part of `until` holds, and says if it was \
-             `reached`.",
+            "As sb3_vm_run, but stops after the first frame in which `condition` or any part of `until` holds, and \
+             says if it was `reached`.",
             run_until,
         )
         .sets(&[CORE, SB3]),
@@ -28,6 +29,10 @@ pub fn tools() -> Vec<Tool> {
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct RunUntil {
+    /// In scratchblocks, such as `<(score) > (4)>`.
+    condition: Option<String>,
+    /// Whose blocks `condition` is. Default "Stage".
+    target: Option<String>,
     #[serde(default)]
     until: Until,
     #[serde(flatten)]
@@ -124,10 +129,12 @@ impl VarEquals {
 
 fn run_until(workspace: &mut Workspace, args: RunUntil, call: &Call) -> Result<Reply> {
     let (mut warnings, mut reached) = (Vec::new(), false);
+    let condition = args.condition.as_deref().filter(|text| !text.trim().is_empty());
+    let condition = condition.map(|text| Prepared::condition(workspace, text, args.target.as_deref())).transpose()?;
     let vm = &mut workspace.player()?.vm;
     let (tests, stint) = (args.until.prepare(vm, &mut warnings), args.play.stint(vm, false));
     let outcome = args.play.run(workspace, stint, call, |vm, _| {
-        reached = tests.iter().any(|test| test.holds(vm));
+        reached = tests.iter().any(|test| test.holds(vm)) || condition.as_ref().map_or(Ok(false), |it| it.holds(vm))?;
         Ok(reached)
     });
     let player = workspace.player()?;
