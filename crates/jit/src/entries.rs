@@ -160,7 +160,10 @@ impl Usage {
                 }
                 Node::Math(_, number) => self.operand(body, number, bets, bets),
                 Node::Item(_, index) => self.index(body, index, bets),
-                Node::Length(text) => self.operand(body, text, bets, false),
+                Node::And(a, b) | Node::Or(a, b) => {
+                    [a, b].into_iter().for_each(|it| self.operand(body, it, bets, false))
+                }
+                Node::Length(it) | Node::Not(it) => self.operand(body, it, bets, false),
                 Node::ListLength(_) => {}
             },
             _ => self.read(body.cell(operand), is_number),

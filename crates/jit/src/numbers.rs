@@ -1,7 +1,7 @@
 //! Arithmetic and the maths block.
 
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
-use cranelift_codegen::ir::types::{F64, I8, I32};
+use cranelift_codegen::ir::types::{F64, I8};
 use cranelift_codegen::ir::{Block, InstBuilder, Value};
 use greenflag_vm::bytecode::{Arithmetic, MathOp, Operand};
 use greenflag_vm::native::slow_paths;
@@ -76,8 +76,7 @@ impl Translator<'_> {
         let (above, half) = (self.ins().ceil(number), self.ins().f64const(0.5));
         let midpoint = self.ins().fsub(above, half);
         let is_too_high = self.ins().fcmp(FloatCC::GreaterThan, midpoint, number);
-        let correction = self.ins().uextend(I32, is_too_high);
-        let correction = self.ins().fcvt_from_sint(F64, correction);
+        let correction = self.bit_as_number(is_too_high);
         self.ins().fsub(above, correction)
     }
 

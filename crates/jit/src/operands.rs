@@ -107,7 +107,29 @@ impl Translator<'_> {
         fast: impl FnOnce(&mut Self, Block) -> Value,
         slow: impl FnOnce(&mut Self) -> Value,
     ) -> Value {
-        let (failed, done) = (self.cold_block(), self.builder.create_block());
+        let failed = self.cold_block();
+        self.merge(ty, failed, fast, slow)
+    }
+
+    /// As [`Translator::either`], where both ways are common.
+    pub fn fork(
+        &mut self,
+        ty: Type,
+        first: impl FnOnce(&mut Self, Block) -> Value,
+        second: impl FnOnce(&mut Self) -> Value,
+    ) -> Value {
+        let failed = self.builder.create_block();
+        self.merge(ty, failed, first, second)
+    }
+
+    fn merge(
+        &mut self,
+        ty: Type,
+        failed: Block,
+        fast: impl FnOnce(&mut Self, Block) -> Value,
+        slow: impl FnOnce(&mut Self) -> Value,
+    ) -> Value {
+        let done = self.builder.create_block();
         let result = self.builder.append_block_param(done, ty);
         let value = fast(self, failed);
         self.ins().jump(done, &[value.into()]);
@@ -142,6 +164,18 @@ impl Translator<'_> {
             Some(Node::Arithmetic(operator, left, right)) => self.arithmetic(operator, left, right),
             Some(Node::Math(operator, number)) => self.math(operator, number),
             Some(Node::Compare(operator, left, right)) => Typed::Truth(self.compare(operator, left, right)),
+            Some(Node::Not(operand)) => {
+                let truth = self.truth(operand);
+                Typed::Truth(self.ins().bxor_imm_u(truth, 1))
+            }
+            Some(Node::And(left, right)) => {
+                let (left, right) = (self.truth(left), self.truth(right));
+                Typed::Truth(self.ins().band(left, right))
+            }
+            Some(Node::Or(left, right)) => {
+                let (left, right) = (self.truth(left), self.truth(right));
+                Typed::Truth(self.ins().bor(left, right))
+            }
             Some(Node::Item(list, index)) => Typed::Any(self.item(list, index)),
             Some(Node::ListLength(list)) => {
                 let len = self.list_length(list);
@@ -197,23 +231,48 @@ impl Translator<'_> {
 
     /// An operand in a number slot. As with [`Translator::raw`], a NaN is the caller's to catch.
     pub fn number(&mut self, operand: Operand) -> (Value, bool) {
-        let (value, is_number) = self.raw(operand);
-        if is_number || !self.is_irregular {
-            return (value, is_number);
-        }
-        let check = |it: &mut Self, number, failed| {
+        let value = match self.operand(operand) {
+            Typed::Number(number) => return (number, true),
+            Typed::Truth(truth) => return (self.bit_as_number(truth), true),
+            Typed::Computed(value) | Typed::Any(value) if !self.is_irregular => return (value, false),
+            Typed::Computed(value) | Typed::Any(value) => value,
+        };
+        let cast = |it: &mut Self, failed| {
+            let number = it.numeric(value);
             it.require_numbers(number, number, failed);
             number
         };
-        let from_text = |it: &mut Self| {
-            let cached = |it: &mut Self, failed| {
-                let key = it.key(value);
-                let number = it.double(key);
-                check(it, number, failed)
-            };
-            it.either(F64, cached, |it| it.slow_value(slow_paths::number, &[value]))
+        (self.either(F64, cast, |it| it.slow_value(slow_paths::number, &[value])), true)
+    }
+
+    pub fn bit_as_number(&mut self, bit: Value) -> Value {
+        let bit = self.ins().uextend(I64, bit);
+        self.ins().fcvt_from_sint(F64, bit)
+    }
+
+    /// The number that a value stands for. It is NaN if there is none, or if a text has yet to be read as one.
+    fn numeric(&mut self, value: Value) -> Value {
+        let as_it_is = |it: &mut Self, failed| {
+            it.require_numbers(value, value, failed);
+            value
         };
-        (self.either(F64, |it, failed| check(it, value, failed), from_text), true)
+        let from_boolean = |it: &mut Self, failed| {
+            let bit = it.boolean(value, failed);
+            it.bit_as_number(bit)
+        };
+        let from_text = |it: &mut Self| {
+            let key = it.key(value);
+            it.double(key)
+        };
+        self.fork(F64, as_it_is, |it| it.fork(F64, from_boolean, from_text))
+    }
+
+    fn boolean(&mut self, value: Value, otherwise: Block) -> Value {
+        let bits = self.bits(value);
+        let bit = self.ins().bxor_imm_s(bits, native::Value::FALSE.bits() as i64);
+        let is_boolean = self.ins().icmp_imm_u(IntCC::UnsignedLessThan, bit, 2);
+        self.require(is_boolean, otherwise);
+        self.ins().ireduce(I8, bit)
     }
 
     pub fn checked_number(&mut self, operand: Operand) -> Value {
@@ -228,14 +287,7 @@ impl Translator<'_> {
             Typed::Truth(truth) => return truth,
             typed => self.settle(typed).0,
         };
-        let is_boolean = |it: &mut Self, failed| {
-            let bits = it.bits(value);
-            let bit = it.ins().bxor_imm_s(bits, native::Value::FALSE.bits() as i64);
-            let is_boolean = it.ins().icmp_imm_u(IntCC::UnsignedLessThan, bit, 2);
-            it.require(is_boolean, failed);
-            it.ins().ireduce(I8, bit)
-        };
-        self.attempt(I8, is_boolean, |it| it.slow_truth(slow_paths::truth, &[value]))
+        self.attempt(I8, |it, failed| it.boolean(value, failed), |it| it.slow_truth(slow_paths::truth, &[value]))
     }
 
     fn compare(&mut self, operator: Comparison, left: Operand, right: Operand) -> Value {
@@ -246,22 +298,32 @@ impl Translator<'_> {
         if a_is_number && b_is_number {
             return self.compare_numbers(operator, a, b);
         }
-        let as_text = |it: &mut Self| match operator {
-            Comparison::Equal => it.equal_as_text([(left, a), (right, b)]),
-            _ => it.slow_truth(operator.slow_path(), &[a, b]),
-        };
-        let is_text = |operand| self.constant_of(operand).is_some_and(|constant| constant.double().is_nan());
-        if self.is_irregular && (is_text(left) || is_text(right)) {
-            return as_text(self);
+        if !self.is_irregular {
+            let surprised = self.exit(Exit::Surprised);
+            self.require_numbers(a, b, surprised);
+            self.learn_number(left, a);
+            self.learn_number(right, b);
+            return self.compare_numbers(operator, a, b);
         }
+        let slowly = |it: &mut Self| it.slow_truth(operator.slow_path(), &[a, b]);
         let as_numbers = |it: &mut Self, failed| {
+            let [a, b] = [(a, a_is_number), (b, b_is_number)]
+                .map(|(side, is_number)| if is_number { side } else { it.numeric(side) });
             it.require_numbers(a, b, failed);
             it.compare_numbers(operator, a, b)
         };
-        let truth = self.attempt(I8, as_numbers, as_text);
-        self.learn_number(left, a);
-        self.learn_number(right, b);
-        truth
+        let as_text = |it: &mut Self, failed| it.equal_as_text([(left, a), (right, b)], failed);
+        let is_text = |operand| {
+            matches!(self.node_of(operand), Some(Node::Letter { .. }))
+                || self.constant_of(operand).is_some_and(|it| it.as_text().is_some())
+        };
+        match operator {
+            Comparison::Equal if is_text(left) || is_text(right) => {
+                self.fork(I8, as_text, |it| it.either(I8, as_numbers, slowly))
+            }
+            Comparison::Equal => self.fork(I8, as_numbers, |it| it.either(I8, as_text, slowly)),
+            _ => self.either(I8, as_numbers, slowly),
+        }
     }
 
     /// After a bet on an operand was won.

@@ -3,7 +3,7 @@
 use std::mem::offset_of;
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{F64, I8, I32, I64};
+use cranelift_codegen::ir::types::{F64, I32, I64};
 use cranelift_codegen::ir::{Block, InstBuilder, Value};
 use greenflag_vm::bytecode::Operand;
 use greenflag_vm::native::{self, LETTERS, Registers, TextEntry, slow_paths, text_key};
@@ -34,33 +34,29 @@ impl Translator<'_> {
     }
 
     /// A packed key settles it against another, and against any finite number.
-    pub fn equal_as_text(&mut self, sides: [(Operand, Value); 2]) -> Value {
+    pub fn equal_as_text(&mut self, sides: [(Operand, Value); 2], failed: Block) -> Value {
         let [(_, left), (_, right)] = sides;
         let packed_constant =
             |operand| self.unit.key_of(self.constant_of(operand)?).filter(|&key| text_key::is_packed(key));
-        let constants = sides.map(|(operand, _)| packed_constant(operand));
-        let by_keys = |it: &mut Self, failed| {
-            let (packed, other) = match constants {
-                [_, Some(key)] => (it.integer(key), it.key(left)),
-                [Some(key), _] => (it.integer(key), it.key(right)),
-                [None, None] => {
-                    let key = it.key(right);
-                    let is_packed = it.is_packed(key);
-                    it.require(is_packed, failed);
-                    (key, it.key(left))
-                }
-            };
-            let (is_packed, not_packed, settled) = (it.is_packed(other), it.cold_block(), it.builder.create_block());
-            it.ins().brif(is_packed, settled, &[], not_packed, &[]);
-            it.enter(not_packed);
-            let magnitude = it.ins().ishl_imm_u(other, 1);
-            let is_finite =
-                it.ins().icmp_imm_s(IntCC::UnsignedLessThan, magnitude, (f64::INFINITY.to_bits() << 1) as i64);
-            it.ins().brif(is_finite, settled, &[], failed, &[]);
-            it.enter(settled);
-            it.ins().icmp(IntCC::Equal, packed, other)
+        let (packed, other) = match sides.map(|(operand, _)| packed_constant(operand)) {
+            [_, Some(key)] => (self.integer(key), self.key(left)),
+            [Some(key), _] => (self.integer(key), self.key(right)),
+            [None, None] => {
+                let key = self.key(right);
+                let is_packed = self.is_packed(key);
+                self.require(is_packed, failed);
+                (key, self.key(left))
+            }
         };
-        self.either(I8, by_keys, |it| it.slow_truth(slow_paths::equal, &[left, right]))
+        let (is_packed, not_packed, settled) = (self.is_packed(other), self.cold_block(), self.builder.create_block());
+        self.ins().brif(is_packed, settled, &[], not_packed, &[]);
+        self.enter(not_packed);
+        let magnitude = self.ins().ishl_imm_u(other, 1);
+        let is_finite =
+            self.ins().icmp_imm_s(IntCC::UnsignedLessThan, magnitude, (f64::INFINITY.to_bits() << 1) as i64);
+        self.ins().brif(is_finite, settled, &[], failed, &[]);
+        self.enter(settled);
+        self.ins().icmp(IntCC::Equal, packed, other)
     }
 
     fn is_packed(&mut self, key: Value) -> Value {

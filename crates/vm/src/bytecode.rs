@@ -92,9 +92,16 @@ pub enum Node {
     Arithmetic(Arithmetic, Operand, Operand),
     Math(MathOp, Operand),
     Compare(Comparison, Operand, Operand),
+    /// These three are for values. A condition is lowered to jumps instead.
+    Not(Operand),
+    And(Operand, Operand),
+    Or(Operand, Operand),
     Item(ListId, Operand),
     ListLength(ListId),
-    Letter { position: Operand, text: Operand },
+    Letter {
+        position: Operand,
+        text: Operand,
+    },
     Length(Operand),
 }
 

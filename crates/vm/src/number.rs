@@ -1,6 +1,6 @@
 //! JavaScript's rules for numbers, as Scratch inherits them: parsing, printing, rounding and the maths block.
 
-use std::f64::consts::{LN_10, PI};
+use std::f64::consts::{FRAC_1_PI, LN_10, PI};
 
 /// What `String.prototype.trim` removes.
 pub(crate) fn is_space(unit: u16) -> bool {
@@ -177,6 +177,30 @@ fn ten_decimals(number: f64) -> f64 {
     parse_number(ryu_js::Buffer::new().format_to_fixed(number, 10))
 }
 
+/// `ten_decimals(exact(angle))`, where `exact` is the sine of an angle `phase` half turns further on. Ten decimals need
+/// less than full precision, so a plain series without branches will do unless the rounding is a close call.
+#[inline]
+fn rounded_wave(angle: f64, phase: f64, exact: fn(f64) -> f64) -> f64 {
+    /// Adding it rounds to a whole number, whose lowest bit is then the sum's.
+    const ROUNDER: f64 = (3u64 << 51) as f64;
+    /// Pi as a short number, whose multiples are exact, and the rest.
+    const PI_PARTS: [f64; 2] = [3.141_592_653_468_251, 1.215_420_101_301_238_5e-10];
+
+    let rounded = angle * FRAC_1_PI + phase + ROUNDER;
+    let half_turns = rounded - ROUNDER - phase;
+    let x = angle - half_turns * PI_PARTS[0] - half_turns * PI_PARTS[1];
+    let (square, fourth) = (x * x, x * x * (x * x));
+    // Two terms at a time, so that the processor can work on several.
+    let terms = |first: f64, next: f64| 1.0 / first - square * (1.0 / (first * next));
+    let high =
+        terms(362_880.0, 110.0) + fourth * (terms(6_227_020_800.0, 210.0) + fourth * (1.0 / 355_687_428_096_000.0));
+    let sine = x * (terms(1.0, 6.0) + fourth * terms(120.0, 42.0) + fourth * fourth * high);
+    let scaled = f64::from_bits(sine.to_bits() ^ rounded.to_bits() << 63) * 1e10;
+    let nearest = scaled + ROUNDER - ROUNDER;
+    let is_sure = angle.abs() < 1e6 && (scaled - nearest).abs() < 0.498 && nearest != 0.0;
+    if is_sure { nearest / 1e10 } else { ten_decimals(exact(angle)) }
+}
+
 /// A one-argument function: `round`, or a choice in the maths block's menu.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
@@ -226,8 +250,8 @@ impl MathOp {
             MathOp::Floor => number.floor(),
             MathOp::Ceiling => number.ceil(),
             MathOp::Sqrt => number.sqrt(),
-            MathOp::Sin => ten_decimals(libm::sin(radians(number))),
-            MathOp::Cos => ten_decimals(libm::cos(radians(number))),
+            MathOp::Sin => rounded_wave(radians(number), 0.0, libm::sin),
+            MathOp::Cos => rounded_wave(radians(number), 0.5, libm::cos),
             MathOp::Tan => match number % 360.0 {
                 90.0 | -270.0 => f64::INFINITY,
                 270.0 | -90.0 => f64::NEG_INFINITY,
@@ -295,6 +319,21 @@ mod tests {
         for step in -20_000..20_000 {
             let exact = libm::tan(f64::from(step) * 0.003_7);
             assert_eq!(ten_decimals(exact), format!("{exact:.10}").parse::<f64>().unwrap());
+        }
+        let mut random = crate::random::Random::new(1);
+        for step in 0..400_000 {
+            let angle =
+                if step < 2000 { f64::from(step - 1000) } else { (random.next() - 0.5) * 10f64.powi(step % 10) };
+            assert_eq!(
+                MathOp::Sin.apply(angle).to_bits(),
+                ten_decimals(libm::sin(radians(angle))).to_bits(),
+                "{angle}"
+            );
+            assert_eq!(
+                MathOp::Cos.apply(angle).to_bits(),
+                ten_decimals(libm::cos(radians(angle))).to_bits(),
+                "{angle}"
+            );
         }
         assert_eq!([MathOp::Sin.apply(180.0), MathOp::Tan.apply(450.0)], [0.0, f64::INFINITY]);
     }

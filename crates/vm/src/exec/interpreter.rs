@@ -263,6 +263,9 @@ impl Interpreter<'_> {
                     Comparison::Greater => a > b,
                 })
             }
+            Node::Not(operand) => (!self.truth(operand)).into(),
+            Node::And(left, right) => (self.truth(left) & self.truth(right)).into(),
+            Node::Or(left, right) => (self.truth(left) | self.truth(right)).into(),
             Node::Item(list, index) => {
                 let index = self.value(index);
                 match self.plain_index(list, index) {

@@ -14,6 +14,7 @@ const DEEPEST_OPERAND: u32 = 24;
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Use {
     Number,
+    Truth,
     /// Compared, or a list index: the block cannot tell a number from the way it prints.
     Either,
     AsItIs,
@@ -117,6 +118,7 @@ impl Lowering<'_> {
     pub(super) fn source(&mut self, source: Source, usage: Use) -> Operand {
         match source {
             Source::Missing if usage == Use::Number => self.constant(0.0),
+            Source::Missing if usage == Use::Truth => self.constant(false),
             Source::Missing => self.undefined(),
             Source::Literal(scalar) => self.literal(scalar, usage),
             Source::Computed(tree::Operand::Literal(_, scalar)) => self.literal(scalar, usage),
@@ -169,7 +171,12 @@ impl Lowering<'_> {
             "operator_gt" => self.comparison(Comparison::Greater, block),
             "operator_round" => self.math(Some(MathOp::Round), block),
             "operator_mathop" => self.math(Source::of(block, "OPERATOR").text().and_then(MathOp::from_menu), block),
-            "operator_and" | "operator_or" | "operator_not" => self.logic_value(block),
+            "operator_and" => self.logic(Node::And, block),
+            "operator_or" => self.logic(Node::Or, block),
+            "operator_not" => {
+                let [operand] = self.inputs(block, [("OPERAND", Use::Truth)]);
+                self.node(Node::Not(operand))
+            }
             "operator_letter_of" => {
                 let [position, text] = self.inputs(block, [("LETTER", Use::Number), ("STRING", Use::AsItIs)]);
                 self.node(Node::Letter { position, text })
@@ -205,57 +212,30 @@ impl Lowering<'_> {
         }
     }
 
-    fn logic_value(&mut self, block: &Block) -> Operand {
-        let place = self.temporary();
-        let if_false = self.jump_on_logic(block, false);
-        let value = self.constant(true);
-        self.emit(Instruction::Set { place, value });
-        let end = self.emit(Instruction::Jump { to: 0 });
-        self.land(if_false);
-        let value = self.constant(false);
-        self.emit(Instruction::Set { place, value });
-        self.land([end]);
-        place
+    fn logic(&mut self, node: fn(Operand, Operand) -> Node, block: &Block) -> Operand {
+        let [left, right] = self.inputs(block, [("OPERAND1", Use::Truth), ("OPERAND2", Use::Truth)]);
+        self.node(node(left, right))
     }
 
     /// Emits jumps, for [`Lowering::land`], that are taken if a condition's truth is `when`.
     pub(super) fn jump_on(&mut self, block: &Block, name: &str, when: bool) -> Vec<u32> {
         let source = Source::of(block, name);
-        match source.reporter() {
-            Some(logic) if matches!(logic.opcode.as_str(), "operator_and" | "operator_or" | "operator_not") => {
-                self.jump_on_logic(logic, when)
-            }
+        // Scratch evaluates both sides of `and` and `or`, but one may be skipped unless that would show.
+        match source.reporter().map(|logic| (logic.opcode.as_str(), logic)) {
+            Some(("operator_not", logic)) => self.jump_on(logic, "OPERAND", !when),
+            Some(("operator_and", logic)) if !inputs_have_effects(logic) => self.short_circuit(logic, false, when),
+            Some(("operator_or", logic)) if !inputs_have_effects(logic) => self.short_circuit(logic, true, when),
             _ => {
-                let test = self.condition(source);
+                let test = self.source(source, Use::Truth);
                 vec![self.emit(Instruction::Branch { test, when, to: 0 })]
             }
         }
     }
 
-    fn condition(&mut self, source: Source) -> Operand {
-        if matches!(source, Source::Missing) { self.constant(false) } else { self.source(source, Use::AsItIs) }
-    }
-
-    fn jump_on_logic(&mut self, block: &Block, when: bool) -> Vec<u32> {
-        if block.opcode == "operator_not" {
-            return self.jump_on(block, "OPERAND", !when);
-        }
-        // One side with this truth settles the answer.
-        let decisive = block.opcode == "operator_or";
-        let mut sides = ["OPERAND1", "OPERAND2"];
-        sides.sort_by_key(|side| block.inputs.iter().position(|input| input.name == *side));
-        let second_has_effects = block.inputs.iter().any(|it| it.name == sides[1] && any_reporter(it, &has_effect));
-        let (mut settled, mut jumps) = if second_has_effects {
-            // Scratch always evaluates both sides.
-            let [first, second] = sides.map(|side| {
-                let test = self.condition(Source::of(block, side));
-                self.keep(test)
-            });
-            let first = self.emit(Instruction::Branch { test: first, when: decisive, to: 0 });
-            (vec![first], vec![self.emit(Instruction::Branch { test: second, when, to: 0 })])
-        } else {
-            (self.jump_on(block, sides[0], decisive), self.jump_on(block, sides[1], when))
-        };
+    /// One side whose truth is `decisive` settles the answer.
+    fn short_circuit(&mut self, logic: &Block, decisive: bool, when: bool) -> Vec<u32> {
+        let mut settled = self.jump_on(logic, "OPERAND1", decisive);
+        let mut jumps = self.jump_on(logic, "OPERAND2", when);
         if when == decisive {
             jumps.append(&mut settled);
         }

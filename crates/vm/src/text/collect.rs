@@ -45,7 +45,7 @@ impl Texts {
                 Entry { start: (start - shift) as u32, room_before: 0, room_after: 0, ..entry };
         }
         self.top = copied_to - shift;
-        self.allocated = 0;
+        (self.allocated, self.last_spelled) = (0, None);
         if self.units.len() > 8 * self.top + (1 << 20) {
             self.units.truncate(2 * self.top);
             self.units.shrink_to_fit();

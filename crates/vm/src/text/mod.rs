@@ -64,6 +64,8 @@ pub(crate) struct Texts {
     permanent_units: usize,
     /// Bytes handed out since the last collection.
     allocated: usize,
+    /// The last value that was turned into text, and that text: a loop over a number's digits asks again and again.
+    last_spelled: Option<(Value, u32)>,
 }
 
 impl Texts {
@@ -131,7 +133,15 @@ impl Texts {
     /// The handle of a value's text, which is made if the value is a number.
     #[inline]
     pub fn handle(&mut self, value: Value) -> u32 {
-        value.as_text().unwrap_or_else(|| self.spell(value).bits() as u32)
+        match (value.as_text(), self.last_spelled) {
+            (Some(handle), _) => handle,
+            (None, Some((last, handle))) if last == value => handle,
+            (None, _) => {
+                let handle = self.spell(value).bits() as u32;
+                self.last_spelled = Some((value, handle));
+                handle
+            }
+        }
     }
 
     fn spell(&mut self, value: Value) -> Value {
@@ -173,8 +183,8 @@ impl Texts {
             Entry { start: second.start - first.len, room_before: second.room_before - first.len, ..second }
         } else {
             let room = len / 2 + 8;
-            let room_before = if len >= 32 && (second.len > first.len || first.room_before > 0) { room } else { 0 };
-            let room_after = if room_before == 0 || first.len > second.len || second.room_after > 0 { room } else { 0 };
+            let room_before = if second.len >= first.len || first.room_before > 0 { room } else { 0 };
+            let room_after = if first.len >= second.len || second.room_after > 0 { room } else { 0 };
             let start = self.reserve((room_before + len + room_after) as usize) as u32 + room_before;
             self.copy(first, start);
             self.copy(second, start + first.len);
