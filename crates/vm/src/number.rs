@@ -184,7 +184,7 @@ fn rounded_wave(angle: f64, phase: f64, exact: fn(f64) -> f64) -> f64 {
     /// Adding it rounds to a whole number, whose lowest bit is then the sum's.
     const ROUNDER: f64 = (3u64 << 51) as f64;
     /// Pi as a short number, whose multiples are exact, and the rest.
-    const PI_PARTS: [f64; 2] = [3.141_592_653_468_251, 1.215_420_101_301_238_5e-10];
+    const PI_PARTS: [f64; 2] = [f64::from_bits(0x4009_21FB_5440_0000), 1.215_420_101_301_238_5e-10];
 
     let rounded = angle * FRAC_1_PI + phase + ROUNDER;
     let half_turns = rounded - ROUNDER - phase;
