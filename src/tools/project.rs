@@ -81,7 +81,7 @@ pub(super) fn opened(source: String, project: &Project) -> Value {
 }
 
 /// Some hosts hide a server's instructions, so the first project of a session repeats what they say of recovery files.
-fn with_recovery_notice(workspace: &mut Workspace, mut reply: Value) -> Reply {
+pub(super) fn with_recovery_notice(workspace: &mut Workspace, mut reply: Value) -> Reply {
     if let Some(notice) = workspace.recovery_notice.take() {
         reply["recovery"] = notice.into();
     }

@@ -8,9 +8,9 @@ use std::{
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use rmcp::{
-    ClientHandler, RoleClient, ServiceExt,
+    ClientHandler, RoleClient,
     model::{CallToolRequestParams, CallToolResult},
-    service::RunningService,
+    service::{ClientLifecycleMode, ClientServiceExt, RunningService},
     transport::TokioChildProcess,
 };
 use serde_json::{Value, json};
@@ -90,6 +90,14 @@ impl Session {
 impl<H: ClientHandler> Session<H> {
     /// `configure` adds arguments and environment variables.
     pub async fn start_with(handler: H, configure: impl FnOnce(&mut Command) -> &mut Command) -> Self {
+        Self::start_as(handler, ClientLifecycleMode::Initialize, configure).await
+    }
+
+    pub async fn start_as(
+        handler: H,
+        lifecycle: ClientLifecycleMode,
+        configure: impl FnOnce(&mut Command) -> &mut Command,
+    ) -> Self {
         let sandbox = Sandbox::new();
         let mut command = sandbox.command(&[]);
         configure(&mut command);
@@ -97,7 +105,7 @@ impl<H: ClientHandler> Session<H> {
         // Left to end by itself, it would write a recovery file into a sandbox that has been removed.
         command.kill_on_drop(true);
         let process = TokioChildProcess::new(command).unwrap();
-        Self { client: handler.serve(process).await.unwrap(), sandbox }
+        Self { client: handler.serve_with_lifecycle(process, lifecycle).await.unwrap(), sandbox }
     }
 
     pub async fn call(&self, tool: &str, arguments: Value) -> CallToolResult {

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::{
     Error, Id, Login, Picture, Result, Site, Username, Window,
     error::{Missing, check_length},
-    http::{Host, Request},
+    http::{Answer, Host, Request},
     limits,
 };
 
@@ -83,13 +83,13 @@ impl Site {
             .append_pair("csrfmiddlewaretoken", self.csrf_token().await?)
             .finish();
         let request = Host::Site.at("/accounts/logout/").session(login).body("application/x-www-form-urlencoded", form);
-        self.write(consent, Method::POST, request.ending_in_redirect()).await.map(drop)
+        self.write(consent, Method::POST, request.expecting(Answer::PageOrRedirect)).await.map(drop)
     }
 
     /// Accepts an invitation, which cannot be undone. The website takes this write as a GET.
     pub async fn become_scratcher(&self, consent: &Consent, login: &Login) -> Result<()> {
         let request = Host::Site.at(format!("/users/{}/promote-to-scratcher/", login.username)).session(login);
-        self.write(consent, Method::GET, request.ending_in_redirect()).await.map(drop)
+        self.write(consent, Method::GET, request.expecting(Answer::PageOrRedirect)).await.map(drop)
     }
 
     pub async fn set_profile_text(

@@ -42,18 +42,6 @@ impl CloudSetting {
         &self.name
     }
 
-    /// Refuses a new variable in a project that has all that it may.
-    pub fn check_room(&self, variables: &Map<String, Value>) -> Result<()> {
-        require!(
-            variables.contains_key(&self.name) || variables.len() < limits::CLOUD_VARIABLES,
-            "The project has its {} cloud variables, and {:?} is not one. {}",
-            limits::CLOUD_VARIABLES,
-            self.name,
-            greenflag_mcp::suggest(&self.name, variables.keys())
-        );
-        Ok(())
-    }
-
     fn is_in(&self, variables: &Map<String, Value>) -> bool {
         match variables.get(&self.name) {
             Some(Value::Number(number)) => number.as_f64() == self.value.parse().ok(),
@@ -75,7 +63,7 @@ impl Site {
     /// The values in the recent log, overlaid with those that the server sends now.
     pub async fn cloud_variables(&self, login: &Login, project: Id) -> Result<Map<String, Value>> {
         let log = self.cloud_log(project, Window { offset: 0, limit: LOG_ROWS });
-        let (log, live) = tokio::join!(log, self.live_cloud_variables(login, project));
+        let (log, live) = tokio::join!(log, self.listen(login, project, |_| false));
         let mut variables = Map::new();
         // The log only fills gaps, so the read goes on without it.
         for row in log.unwrap_or_default().iter().rev() {
@@ -89,8 +77,16 @@ impl Site {
         Ok(variables)
     }
 
-    pub async fn live_cloud_variables(&self, login: &Login, project: Id) -> Result<Map<String, Value>> {
-        self.listen(login, project, |_| false).await
+    /// Refuses a new variable in a project that has all that it may.
+    pub async fn check_cloud_room(&self, login: &Login, project: Id, setting: &CloudSetting) -> Result<()> {
+        let (name, most) = (&setting.name, limits::CLOUD_VARIABLES);
+        let variables = self.listen(login, project, |variables| variables.contains_key(name)).await?;
+        require!(
+            variables.contains_key(name) || variables.len() < most,
+            "The project has its {most} cloud variables, and {name:?} is not one. {}",
+            greenflag_mcp::suggest(name, variables.keys())
+        );
+        Ok(())
     }
 
     /// The server acknowledges nothing, so the value is read back over a second connection.

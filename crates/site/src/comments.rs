@@ -10,7 +10,7 @@ use crate::{
     Error, Id, Login, Result, Site, Username, Window,
     error::{Missing, check_length, require},
     html,
-    http::{Host, Reply, explain_rejection},
+    http::{Answer, Host, Reply, explain_rejection},
     limits,
 };
 
@@ -173,13 +173,15 @@ impl Site {
         let request = match place {
             Place::Project { id, .. } => Host::Api.at(format!("/proxy/comments/project/{id}/")),
             Place::Studio(id) => Host::Api.at(format!("/proxy/comments/studio/{id}/")),
-            Place::Profile(name) => Host::Site.at(format!("/site-api/comments/user/{name}/add/")),
+            Place::Profile(name) => {
+                Host::Site.at(format!("/site-api/comments/user/{name}/add/")).expecting(Answer::Page)
+            }
         };
         let [parent, commentee] = [draft.parent_id, draft.commentee_id].map(|id| id.map_or(json!(""), |id| json!(id)));
         let body = json!({"content": draft.content, "parent_id": parent, "commentee_id": commentee});
         let reply = self.write(consent, Method::POST, request.session(login).json(&body)).await?;
         let posted = match place {
-            Place::Profile(_) => posted_on_profile(&reply, login)?,
+            Place::Profile(_) => posted_on_profile(&reply)?,
             _ => reply.json().ok().as_ref().and_then(Comment::from_json),
         };
         let posted = posted.ok_or_else(|| Error::Unexpected("it shows no new comment").uncertain())?;
@@ -194,11 +196,11 @@ impl Site {
 }
 
 /// The comment is looked for first, since its own text could read like a rejection.
-fn posted_on_profile(reply: &Reply, login: &Login) -> Result<Option<Comment>> {
+fn posted_on_profile(reply: &Reply) -> Result<Option<Comment>> {
     let page = reply.text();
     if let Some(thread) = html::threads(&page).pop() {
         return Ok(Some(thread.comment));
     }
     let reason = html::embedded_json(&page).find_map(|json| explain_rejection(&json));
-    reason.map_or(Ok(None), |reason| Err(Error::Rejected(login.redact(&reason))))
+    reason.map_or(Ok(None), |reason| Err(Error::Rejected(reason)))
 }

@@ -4,7 +4,12 @@ use greenflag_mcp::Consent;
 use reqwest::Method;
 use serde_json::Value;
 
-use crate::{Error, Id, Login, Result, Site, Username, Window, error::Missing, html, http::Host};
+use crate::{
+    Error, Id, Login, Result, Site, Username, Window,
+    error::Missing,
+    html,
+    http::{Answer, Host},
+};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reaction {
@@ -62,7 +67,7 @@ impl Site {
 
     pub async fn set_following(&self, consent: &Consent, login: &Login, name: &Username, follow: bool) -> Result<()> {
         let path = format!("/site-api/users/followers/{name}/{}/", if follow { "add" } else { "remove" });
-        let request = Host::Site.at(path).query("usernames", &login.username).session(login);
+        let request = Host::Site.at(path).query("usernames", &login.username).session(login).expecting(Answer::Page);
         self.write(consent, Method::PUT, request).await.map(drop)
     }
 

@@ -18,7 +18,7 @@ use serde_json::{Value, json};
 use tokio::time::{sleep, timeout};
 
 pub(crate) use reply::{Reply, explain_rejection};
-pub(crate) use request::{Host, Request};
+pub(crate) use request::{Answer, Host, Request};
 pub(crate) use socket::CloudSocket;
 
 use crate::{Error, Result, Username, limits};

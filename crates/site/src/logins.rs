@@ -42,7 +42,7 @@ impl Logins {
             Err(error) => (Value::Null, Some(error)),
         };
         let mut logins = Logins { file: Some(file), ..Logins::default() };
-        for entry in saved["sessions"].as_array().into_iter().flatten() {
+        for entry in sessions(&saved) {
             if let Some(Ok(login)) = entry["session_id"].as_str().map(Login::from_session_id) {
                 logins.hold(login).is_remembered = true;
             }
@@ -122,7 +122,11 @@ impl Logins {
     /// Drops a login from the file and then from memory. If it was active, the first that remains takes over.
     pub fn forget(&mut self, name: &Username) -> Result<()> {
         let index = self.position(name)?;
-        if let Some(file) = self.file.as_ref().filter(|_| self.held[index].is_remembered) {
+        // Another server may have remembered the account since this one read the file.
+        let is_in = |file: &&SessionFile| {
+            file.read().is_ok_and(|saved| sessions(&saved).any(|entry| name.is(&entry["username"])))
+        };
+        if let Some(file) = self.file.as_ref().filter(|file| self.held[index].is_remembered || is_in(file)) {
             file.update(|saved| {
                 saved["sessions"] = sessions_without(saved, name).collect();
                 if name.is(&saved["active"]) {
@@ -153,6 +157,10 @@ impl Logins {
     }
 }
 
+fn sessions(saved: &Value) -> impl Iterator<Item = &Value> {
+    saved["sessions"].as_array().into_iter().flatten()
+}
+
 fn sessions_without<'a>(saved: &'a Value, name: &'a Username) -> impl Iterator<Item = Value> + 'a {
-    saved["sessions"].as_array().into_iter().flatten().filter(|entry| !name.is(&entry["username"])).cloned()
+    sessions(saved).filter(|entry| !name.is(&entry["username"])).cloned()
 }

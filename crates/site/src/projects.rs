@@ -133,7 +133,8 @@ impl Site {
         if let Some(token) = &info.token {
             request = request.query("token", token);
         }
-        let bytes = self.read(request).await.missing(|| format!("content for project {}", info.id))?.body;
+        let reply = self.read(request).await.and_then(Reply::data).and_then(Reply::unless_error);
+        let bytes = reply.missing(|| format!("content for project {}", info.id))?.body;
         Ok(Stored { version: Version::of(&bytes), bytes })
     }
 
@@ -164,7 +165,8 @@ impl Site {
     }
 
     async fn asset(&self, name: &AssetName) -> Result<Option<Vec<u8>>> {
-        let reply = self.read(Host::Assets.at(format!("/internalapi/asset/{name}/get/"))).await.optional();
+        let reply = self.read(Host::Assets.at(format!("/internalapi/asset/{name}/get/"))).await;
+        let reply = reply.and_then(Reply::data).optional();
         Ok(reply.map_err(|error| Error::Asset(name.to_string(), Box::new(error)))?.map(|reply| reply.body))
     }
 
@@ -267,6 +269,6 @@ impl Site {
 fn saved(reply: Reply) -> Result<()> {
     match reply.json().map_err(Error::uncertain)?["status"].as_str() {
         None | Some("ok") => Ok(()),
-        Some(status) => Err(Error::Rejected(format!("its status is {status:.20}."))),
+        Some(_) => Err(Error::Rejected("its status is not \"ok\".".into())),
     }
 }

@@ -59,7 +59,7 @@ fn set(workspace: &mut Workspace, args: Set, call: &Call) -> Result<Reply> {
     let login = workspace.website.login()?;
     let site = &workspace.website.client;
     let info = wait(call, site.project(id, Some(&login))).context(FAILED)?;
-    setting.check_room(&wait(call, site.live_cloud_variables(&login, id)).context(FAILED)?).context(FAILED)?;
+    wait(call, site.check_cloud_room(&login, id, &setting)).context(FAILED)?;
     let (name, value) = (quoted(setting.name()), &args.value);
     let consent =
         ask(call, &login, format!("set the cloud variable {name} of {} to {value}, for all players?", named(&info)))?;

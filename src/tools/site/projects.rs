@@ -87,7 +87,7 @@ fn open(workspace: &mut Workspace, args: Open, call: &Call) -> Result<Reply> {
         reply["missingAssets"] = download.missing_assets.into();
     }
     workspace.open(download.project, Origin::Site(id.0), args.discard)?;
-    Ok(Reply::json(untrusted(reply)))
+    Ok(project::with_recovery_notice(workspace, untrusted(reply)))
 }
 
 #[derive(Deserialize, JsonSchema)]

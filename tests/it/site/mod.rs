@@ -1,17 +1,20 @@
 //! The website tools, against the stand-in.
 
+mod cloud;
+mod comments;
+mod community;
+mod gate;
+mod network;
 mod projects;
+mod sessions;
 
-use std::{
-    process::Command,
-    sync::{Arc, Mutex},
-};
+use std::{io::Cursor, process::Command, sync::Mutex};
 
 use greenflag_stand_in::{PASSWORD, StandIn};
 use rmcp::{
     ClientHandler, ErrorData, RoleClient,
     model::{ClientConfig, ElicitRequestParams, ElicitResult, ElicitationCapability, ProtocolVersion},
-    service::RequestContext,
+    service::{ClientLifecycleMode, RequestContext},
 };
 use serde_json::json;
 
@@ -46,10 +49,20 @@ pub async fn visit_with(
     person: Person,
     configure: impl FnOnce(&mut Command) -> &mut Command,
 ) -> Session<Person> {
-    Session::start_with(person, |command| {
+    let lifecycle = match person.version.has_initialize() {
+        true => ClientLifecycleMode::Initialize,
+        false => ClientLifecycleMode::Discover { preferred_versions: vec![person.version.clone()] },
+    };
+    Session::start_as(person, lifecycle, |command| {
         configure(command.args(["--toolsets", "all"]).env("GREENFLAG_SITE_ORIGIN", site.origin()))
     })
     .await
+}
+
+pub fn png(width: u32, height: u32) -> Vec<u8> {
+    let mut bytes = Cursor::new(Vec::new());
+    image::RgbImage::new(width, height).write_to(&mut bytes, image::ImageFormat::Png).unwrap();
+    bytes.into_inner()
 }
 
 /// The user behind a client.
@@ -57,7 +70,7 @@ pub struct Person {
     /// `None` if their client cannot ask.
     answer: Option<Box<dyn Fn() -> bool + Send + Sync>>,
     version: ProtocolVersion,
-    asked: Arc<Mutex<Vec<String>>>,
+    asked: Mutex<Vec<String>>,
 }
 
 impl Person {
@@ -66,7 +79,7 @@ impl Person {
     }
 
     pub fn out_of_reach() -> Self {
-        Self { answer: None, version: ProtocolVersion::V_2025_11_25, asked: Arc::default() }
+        Self { answer: None, version: ProtocolVersion::V_2025_11_25, asked: Mutex::default() }
     }
 }
 

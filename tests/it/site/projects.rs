@@ -53,6 +53,8 @@ async fn a_game_is_created_opened_edited_playtested_pushed_and_shared() {
     for key in ["sprites", "variables", "lists", "broadcasts", "assets", "meta"] {
         assert_eq!(reopened[key], opened[key], "{key}");
     }
+    session.json("sb3_set_variable", json!({"target": "Stage", "name": "edition", "value": 2})).await;
+    assert_has(&session.error("sb3_open_scratch_project", json!({"projectId": id})).await, "unsaved edits");
     session.json("sb3_vm_load", json!({})).await;
     session.json("sb3_vm_green_flag", json!({})).await;
     assert_eq!(session.json("sb3_vm_run", json!({"seconds": 1})).await["framesRun"], 30);
@@ -67,7 +69,10 @@ async fn a_game_is_created_opened_edited_playtested_pushed_and_shared() {
     );
 
     assert_eq!(session.json("sb3_share_project", json!({})).await["shared"], format!("scratch:{id}"));
-    assert!(site.state().project(id).is_shared);
+    for reader in [session, visit(&site).await] {
+        reader.json("sb3_open_scratch_project", json!({"projectId": id})).await;
+        assert_eq!(reader.json("sb3_get_target", json!({"name": "Stage"})).await["variables"]["edition"], 2);
+    }
     assert!(site.state().requests.iter().all(|it| it.header("user-agent").unwrap().starts_with("greenflag/")));
 }
 
@@ -182,17 +187,9 @@ async fn a_fault_at_each_step_of_a_push_leaves_the_sites_project_whole() {
     let after = site.state().project(id).clone();
 
     for (index, step) in steps.iter().enumerate() {
-        let mut faults = vec![
-            Fault::status(500),
-            Fault::status(400),
-            Fault::Reply(200, r#"{"response": "Too many requests"}"#.into()),
-        ];
-        if !step.starts_with("GET") {
-            faults.extend(
-                [r#"{"status": "error"}"#, "<html>Down for maintenance"].map(|body| Fault::Reply(200, body.into())),
-            );
-        }
-        for fault in faults {
+        let bodies = [r#"{"response": "Too many requests"}"#, "<html>Down for maintenance", r#"{"status": "error"}"#];
+        let in_disguise = bodies.into_iter().take(if step.starts_with("GET") { 2 } else { 3 });
+        for fault in in_disguise.map(|body| Fault::Reply(200, body.into())).chain([500, 400].map(Fault::status)) {
             *site.state().project(id) = before.clone();
             site.fail_from(step, steps[..index].iter().filter(|earlier| *earlier == step).count(), fault.clone());
             session.error("sb3_push_to_scratch", push.clone()).await;

@@ -5,8 +5,11 @@ use std::{borrow::Cow, time::Duration};
 use reqwest::header::{self, HeaderMap, HeaderName};
 use serde_json::Value;
 
-use super::Request;
+use super::{Answer, Request};
 use crate::{Error, Result};
+
+/// Error objects are shorter than this, so a longer body need not be parsed to find one.
+const SHORT: usize = 1000;
 
 pub struct Reply {
     pub(super) status: u16,
@@ -25,7 +28,26 @@ impl Reply {
             None => Ok(value),
             Some("NotFound") => Err(not_found()),
             Some("Unauthorized" | "Forbidden") => Err(Error::Denied),
-            Some(code) => Err(Error::Rejected(format!("{code:.60}."))),
+            Some(code) => Err(Error::Rejected(format!("{}.", plain(code)))),
+        }
+    }
+
+    /// For a body that need not be JSON, but may be one of the website's short error objects.
+    pub fn unless_error(self) -> Result<Reply> {
+        match (self.body.len() < SHORT).then(|| self.json()) {
+            Some(Err(error @ (Error::NotFound(_) | Error::Denied | Error::Rejected(_)))) => Err(error),
+            _ => Ok(self),
+        }
+    }
+
+    /// Refuses a whole web page, such as a maintenance notice or a school network's login, where data should be.
+    pub fn data(self) -> Result<Reply> {
+        let start = self.body.trim_ascii_start();
+        let begins = |with: &[u8]| start.get(..with.len()).is_some_and(|start| start.eq_ignore_ascii_case(with));
+        if begins(b"<!doctype html") || begins(b"<html") {
+            Err(Error::Unexpected("it is a web page"))
+        } else {
+            Ok(self)
         }
     }
 
@@ -41,20 +63,14 @@ impl Reply {
 
     /// As [`Reply::successful`] for a write, whose body may say that it was turned down.
     pub(super) fn accepted(self, request: &Request) -> Result<Reply> {
-        if request.ends_in_redirect && self.redirect().is_some() {
+        if request.answer == Answer::PageOrRedirect && self.redirect().is_some() {
             return Ok(self);
         }
-        let reason = match self.json() {
-            Ok(body) => explain_rejection(&body).filter(|_| self.status < 500),
-            Err(error @ (Error::NotFound(_) | Error::Denied | Error::Rejected(_))) if self.status == 200 => {
-                return Err(error);
-            }
-            Err(_) => None,
-        };
-        match (reason, request.login) {
-            (Some(reason), Some(login)) => Err(Error::Rejected(login.redact(&reason))),
-            _ => self.successful(),
+        if let Some(reason) = self.json().ok().filter(|_| self.status < 500).as_ref().and_then(explain_rejection) {
+            return Err(Error::Rejected(reason));
         }
+        let reply = self.successful()?.unless_error()?;
+        if request.answer == Answer::Data { reply.data().map_err(Error::uncertain) } else { Ok(reply) }
     }
 
     pub(super) fn is_busy(&self) -> bool {
@@ -63,7 +79,7 @@ impl Reply {
 
     fn is_rate_limited(&self) -> bool {
         let says_so = || self.json().is_ok_and(|body| body["response"] == "Too many requests");
-        self.status == 429 || (self.body.len() < 100 && says_so())
+        self.status == 429 || (self.body.len() < SHORT && says_so())
     }
 
     pub(super) fn retry_after(&self) -> Option<Duration> {
@@ -83,6 +99,12 @@ impl Reply {
     fn header(&self, name: HeaderName) -> Option<&str> {
         self.headers.get(name)?.to_str().ok()
     }
+}
+
+/// A code from the website, if it is a mere word. Anything else might repeat a secret from the request.
+fn plain(code: &str) -> &str {
+    let is_word = code.len() <= 30 && code.chars().all(|c| c.is_ascii_alphabetic() || matches!(c, '-' | '_' | ' '));
+    if is_word { code } else { "an unknown code" }
 }
 
 fn not_found() -> Error {
@@ -109,8 +131,8 @@ pub fn explain_rejection(body: &Value) -> Option<String> {
         "isTooLong" => "the text is too long",
         "isNotPermitted" => "the account's email address is not confirmed",
         "thumbnail-too-large" => "the picture is too large",
-        _ => "it gave only a code",
+        _ => "it gave no reason",
     };
     let mute = mute_end.map(|end| format!(" The account is muted until {end}.")).unwrap_or_default();
-    Some(format!("{meaning} ({code:.1000}).{mute}"))
+    Some(format!("{meaning} ({}).{mute}", plain(code)))
 }

@@ -25,7 +25,7 @@ impl Host {
         };
         let mut url = Url::parse(&format!("https://{prefix}scratch.mit.edu")).expect("the hosts are valid");
         url.set_path(path.as_ref());
-        Request { url, login: None, sends_cookies: false, body: None, is_repeatable: false, ends_in_redirect: false }
+        Request { url, login: None, sends_cookies: false, body: None, is_repeatable: false, answer: Answer::Data }
     }
 }
 
@@ -37,7 +37,15 @@ pub struct Request<'a> {
     /// The content type and the content.
     pub(super) body: Option<(String, Vec<u8>)>,
     pub(super) is_repeatable: bool,
-    pub(super) ends_in_redirect: bool,
+    pub(super) answer: Answer,
+}
+
+/// What a write gets when it succeeds. A redirect that is not expected leads to the login page.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Answer {
+    Data,
+    Page,
+    PageOrRedirect,
 }
 
 impl<'a> Request<'a> {
@@ -69,8 +77,7 @@ impl<'a> Request<'a> {
         Self { is_repeatable: true, ..self }
     }
 
-    /// A write that succeeds with a redirect. For any other, a redirect leads to the login page.
-    pub fn ending_in_redirect(self) -> Self {
-        Self { ends_in_redirect: true, ..self }
+    pub fn expecting(self, answer: Answer) -> Self {
+        Self { answer, ..self }
     }
 }

@@ -54,11 +54,6 @@ impl Login {
     pub(crate) fn token(&self) -> &str {
         &self.token
     }
-
-    /// Text from the website, safe to show even if it repeats the request's headers.
-    pub(crate) fn redact(&self, text: &str) -> String {
-        text.replace(&self.session_id, "[secret]").replace(&self.token, "[secret]")
-    }
 }
 
 /// The value alone, from any of the forms in which browsers show a cookie.
