@@ -2,9 +2,11 @@
 
 use anyhow::Result;
 use greenflag_mcp::{Call, Reply};
+use greenflag_notation::Printer;
 use greenflag_sb3::{
-    BlockQuery, Target,
+    BlockQuery, Project, Target,
     catalogue::{self, BlockSpec, FieldKind, FieldSpec, InputKind, InputSpec, Menu, Shape},
+    tree::{Block, Script, Signature},
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -46,14 +48,33 @@ fn list(_: &mut Workspace, args: List, _: &Call) -> Result<Reply> {
         Some(category) => spec.category.eq_ignore_ascii_case(category),
         None => spec.extension().is_none(),
     };
+    let sample = Project::starter("Sprite1")?;
+    let printer = Printer::new(sample.target_at(1));
     let entry = |spec: &BlockSpec| {
         let mut entry = heading(spec);
+        entry["text"] = printer.script(&Script::new([palette_block(spec)])).trim_end().into();
         entry["inputs"] = spec.inputs.iter().map(|input| input.name).collect();
         entry["fields"] = spec.fields.iter().map(|field| field.name).collect();
         entry
     };
     let palette = catalogue::all().iter().filter(|spec| !spec.hidden && spec.shape != Shape::Menu);
     Ok(Reply::json(palette.filter(is_wanted).map(entry).collect::<Value>()))
+}
+
+/// A block as the palette offers it, with a stand-in wherever that is a name from the project.
+fn palette_block(spec: &BlockSpec) -> Block {
+    const NAME: &str = "name";
+    let signature = Signature { proccode: "my block".into(), ..Signature::default() };
+    let mut block = match spec.opcode.as_str() {
+        "procedures_definition" => return signature.definition(),
+        "procedures_call" => return signature.call(),
+        _ => spec.block(),
+    };
+    for input in spec.inputs.iter().filter(|input| input.default.is_empty() && input.menu().is_some()) {
+        block = input.shadow(NAME).into_iter().fold(block, |block, shadow| block.with_input(input.name, shadow));
+    }
+    let unnamed = spec.fields.iter().filter(|field| field.default.is_empty());
+    unnamed.fold(block, |block, field| block.with_field(field.name, NAME))
 }
 
 fn heading(spec: &BlockSpec) -> Value {

@@ -96,7 +96,13 @@ fn rename_item(workspace: &mut Workspace, kind: Kind, target: usize, name: &str,
         let item = find(project, kind, target, name)?;
         let blocks = project.uses(&item).len();
         project.rename(&item, new_name)?;
-        Ok(Reply::json(json!({"renamed": new_name, "blocksUpdated": blocks})))
+        let mut reply = json!({"renamed": new_name, "blocksUpdated": blocks});
+        // Only a variable or list cannot be chosen by a text that a script supplies.
+        let typed = if matches!(kind, Kind::Variable | Kind::List) { Vec::new() } else { project.literal_uses(name) };
+        if !typed.is_empty() && name != new_name {
+            reply["oldNameStillTypedIn"] = typed.iter().take(20).map(ToString::to_string).collect();
+        }
+        Ok(Reply::json(reply))
     })
 }
 

@@ -247,6 +247,7 @@ async fn blocks_are_listed_described_and_found() {
     let session = Session::open(GAME).await;
     let pen = session.json("sb3_list_blocks", json!({"category": "pen"})).await;
     assert_eq!((&pen[0]["opcode"], &pen[0]["extension"]), (&json!("pen_clear"), &json!("pen")));
+    assert_eq!(pen[0]["text"], "erase all");
     assert_eq!(session.json("sb3_list_blocks", json!({"category": "none"})).await, json!([]));
     let schema =
         session.json("sb3_get_block_schema", json!({"opcode": "looks_switchcostumeto", "target": "Rover"})).await;

@@ -111,10 +111,10 @@ impl Project {
         self.targets().find(|target| target.is_stage()).expect("a project without a stage is refused")
     }
 
-    /// The sprite of that name, or else the stage, which answers to its own name and to `_stage_`.
+    /// The sprite of that name, or else the stage, which answers to its own name, `Stage` and `_stage_`.
     pub fn target(&self, name: &str) -> Option<Target<'_>> {
         let sprite = self.targets().find(|target| !target.is_stage() && target.name() == name);
-        sprite.or_else(|| Some(self.stage()).filter(|stage| stage.name() == name || name == "_stage_"))
+        sprite.or_else(|| Some(self.stage()).filter(|stage| [stage.name(), "Stage", "_stage_"].contains(&name)))
     }
 
     /// The extension ids that the file lists. Scratch itself goes by the blocks' opcodes.

@@ -34,8 +34,7 @@ impl<'a> Target<'a> {
     pub fn find_blocks(self, query: &BlockQuery) -> impl Iterator<Item = FoundBlock<'a>> {
         let mut by_block = FxHashMap::<_, Vec<_>>::default();
         mentions(self.json, |mention| {
-            // A literal bears the opcode of the block that holds it.
-            if !matches!(mention.slot, Slot::Input(..)) || (mention.opcode != mention.user.1 && !mention.covered) {
+            if !mention.is_literal() && !(mention.covered && matches!(mention.slot, Slot::Input(..))) {
                 by_block.entry(mention.block).or_default().push(mention);
             }
         });

@@ -33,6 +33,12 @@ pub(crate) enum Slot<'a> {
     LooseReporter,
 }
 
+impl Mention<'_> {
+    pub fn is_literal(&self) -> bool {
+        matches!(self.slot, Slot::Input(input, _) if input == self.field && self.opcode == self.user.1)
+    }
+}
+
 impl Slot<'_> {
     /// The name itself, in the block that the mention was found in.
     pub fn in_block(self, block: &mut Value) -> &mut Value {

@@ -85,6 +85,13 @@ impl fmt::Display for Kind {
     }
 }
 
+impl Use {
+    fn new(target: Target, mention: &Mention) -> Self {
+        let (block_id, opcode) = mention.user;
+        Use { target: target.name().to_owned(), block_id: block_id.to_owned(), opcode: opcode.to_owned() }
+    }
+}
+
 impl fmt::Display for Use {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} ({}) in {}", self.opcode, self.block_id, self.target)
@@ -122,11 +129,20 @@ impl Project {
         for target in self.targets().filter(|target| item.kind != Kind::Sprite || target.index() != item.owner) {
             let mut seen = FxHashSet::default();
             let in_force = Scope::new(item, target).mentions().into_iter().filter(|mention| !mention.covered);
-            uses.extend(in_force.filter(|mention| seen.insert(mention.user.0)).map(|mention| Use {
-                target: target.name().to_owned(),
-                block_id: mention.user.0.to_owned(),
-                opcode: mention.user.1.to_owned(),
-            }));
+            uses.extend(in_force.filter(|mention| seen.insert(mention.user.0)).map(|it| Use::new(target, &it)));
+        }
+        uses
+    }
+
+    /// The blocks that hold `text` as a literal. A script may pass it on as a name, which no rename can follow.
+    pub fn literal_uses(&self, text: &str) -> Vec<Use> {
+        let mut uses = Vec::new();
+        for target in self.targets() {
+            mentions(target.json(), |mention| {
+                if mention.is_literal() && !mention.covered && mention.name == text {
+                    uses.push(Use::new(target, &mention));
+                }
+            });
         }
         uses
     }

@@ -66,6 +66,7 @@ fn a_rename_follows_what_each_name_resolves_to() {
     project.rename(&project.find(Kind::Sprite, 0, "Cat").unwrap(), "Lion").unwrap();
     // Only what Dog says is left.
     assert_eq!((count(&project, "Cat"), count(&project, "Lion")), (1, 4));
+    assert!(matches!(&project.literal_uses("Cat")[..], [only] if only.opcode == "looks_say"));
 }
 
 #[test]
