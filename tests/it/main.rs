@@ -1,6 +1,7 @@
 //! Tests of the built binary: one module for each family of tools and for each command.
 
 mod bridge;
+mod debugger;
 mod editing;
 mod harness;
 mod saving;

@@ -10,6 +10,7 @@ use crate::target::Target;
 
 /// The work between two looks at the budget, the memory and the interrupt.
 const SLICE: u64 = 1 << 14;
+const TEXT_READ_BETWEEN_POLLS: u64 = 1 << 29;
 /// Small enough that short-lived text stays in the processor's cache.
 const SMALLEST_NURSERY: usize = 1 << 18;
 const GROWTH_BETWEEN_CHECKS: usize = 1 << 24;
@@ -118,8 +119,13 @@ impl Vm {
     }
 
     pub(crate) fn refuel(&mut self) {
-        self.resources.granted += SLICE;
-        self.registers.fuel += SLICE;
+        self.resources.granted += self.slice();
+        self.registers.fuel += self.slice();
+    }
+
+    /// An operand can read all of a text and cannot ask for a poll, so polls come sooner once texts are very long.
+    fn slice(&self) -> u64 {
+        (TEXT_READ_BETWEEN_POLLS / self.texts.longest().max(1)).clamp(1, SLICE)
     }
 
     #[inline]
@@ -164,6 +170,9 @@ impl Vm {
         let has_much_text = self.texts.allocated() > self.resources.nursery;
         if has_much_text || self.resources.growth > GROWTH_BETWEEN_CHECKS {
             self.collect_text();
+            let excess = self.registers.fuel.saturating_sub(self.slice());
+            (self.registers.fuel, self.resources.granted) =
+                (self.registers.fuel - excess, self.resources.granted - excess);
             self.resources.growth = 0;
             let bytes = self.bytes_in_use();
             self.resources.nursery = (bytes / 2).max(SMALLEST_NURSERY);
@@ -187,9 +196,13 @@ impl Vm {
         self.texts.collect(in_targets.chain(self.threads.stacks(&self.program)).chain(in_snippets).chain([answer]));
     }
 
-    /// The bytes of text, variables, lists and calls.
+    /// The bytes of text, variables, lists, calls, and questions and bubbles that wait.
     pub fn bytes_in_use(&self) -> usize {
         let targets: usize = self.targets.iter().map(Target::bytes_in_use).sum();
-        targets + self.texts.bytes_in_use() + self.threads.stacks(&self.program).map(size_of_val).sum::<usize>()
+        let waiting = self.questions.bytes_in_use() + self.speech.bytes_in_use();
+        targets
+            + waiting
+            + self.texts.bytes_in_use()
+            + self.threads.stacks(&self.program).map(size_of_val).sum::<usize>()
     }
 }

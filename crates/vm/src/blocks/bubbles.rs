@@ -57,6 +57,12 @@ pub(crate) struct Speech {
     last_serial: u64,
 }
 
+impl Speech {
+    pub fn bytes_in_use(&self) -> usize {
+        size_of_val(self.timeouts.as_slice())
+    }
+}
+
 impl Vm {
     /// As much of a value's text as a bubble holds.
     pub(crate) fn shown_text(&self, value: Value) -> String {
@@ -75,6 +81,7 @@ impl Vm {
         let milliseconds = 1000.0 * self.number(seconds);
         let (due, target, bubble) = (self.clock.timeout(milliseconds), self.me(), self.speech.last_serial);
         let thread = self.promise();
+        self.note_growth_quietly(size_of::<Timeout>());
         self.speech.timeouts.push(Timeout { due, target, bubble, thread });
         DONE
     }

@@ -39,7 +39,18 @@ impl Default for Questions {
     }
 }
 
+impl Question {
+    fn bytes_in_use(&self) -> usize {
+        size_of::<Question>() + self.text.len()
+    }
+}
+
 impl Questions {
+    /// A script that is restarted leaves its question in the queue, so that can grow without end.
+    pub fn bytes_in_use(&self) -> usize {
+        self.queue.iter().map(Question::bytes_in_use).sum()
+    }
+
     pub fn clear(&mut self) {
         self.queue.clear();
     }
@@ -54,6 +65,7 @@ fn ask(vm: &mut Vm, text: Value, _: Value, _: Value) -> Value {
     let (text, target) = (vm.shown_text(text), vm.me());
     let question =
         Question { text, target, is_in_bubble: target != STAGE && vm.mine().pose.visible, thread: vm.promise() };
+    vm.note_growth_quietly(question.bytes_in_use());
     vm.questions.queue.push_back(question);
     if vm.questions.queue.len() == 1 {
         vm.ask_next();
@@ -90,6 +102,7 @@ impl Vm {
 
     pub(crate) fn withdraw_questions(&mut self, target: u32) {
         let was_asking = self.questions.queue.front().is_some_and(|question| question.target == target);
+        self.spend(self.questions.queue.len());
         self.questions.queue.retain(|question| question.target != target);
         if was_asking {
             self.set_bubble(target, BubbleKind::Say, String::new());

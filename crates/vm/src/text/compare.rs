@@ -5,6 +5,8 @@ use std::cmp::Ordering;
 use super::{Texts, key};
 use crate::value::Value;
 
+const LONGEST_NAIVE_SEARCH: usize = 256;
+
 fn lower_ascii(unit: u16) -> u16 {
     if (65..=90).contains(&unit) { unit + 32 } else { unit }
 }
@@ -45,6 +47,13 @@ fn contains_ignoring_case(text: &[u16], part: &[u16]) -> bool {
     }
     let search = |text: &[u16], part: &[u16]| {
         let Some(&first) = part.first() else { return true };
+        if part.len() > LONGEST_NAIVE_SEARCH {
+            // The standard library searches in linear time, but only strings, so each unit becomes one character.
+            let spell = |units: &[u16]| -> String {
+                units.iter().filter_map(|&unit| char::from_u32(0x1_0000 + u32::from(lower_ascii(unit)))).collect()
+            };
+            return spell(text).contains(&spell(part));
+        }
         let (first, same) = (lower_ascii(first), |(&a, &b): (&u16, &u16)| lower_ascii(a) == lower_ascii(b));
         text.windows(part.len()).any(|window| lower_ascii(window[0]) == first && window.iter().zip(part).all(same))
     };

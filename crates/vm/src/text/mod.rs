@@ -66,6 +66,8 @@ pub(crate) struct Texts {
     allocated: usize,
     /// The last value that was turned into text, and that text: a loop over a number's digits asks again and again.
     last_spelled: Option<(Value, u32)>,
+    /// The length of the longest text that there has been.
+    longest: u32,
 }
 
 impl Texts {
@@ -99,6 +101,10 @@ impl Texts {
         self.allocated
     }
 
+    pub fn longest(&self) -> u64 {
+        self.longest.into()
+    }
+
     pub fn bytes_in_use(&self) -> usize {
         self.top * 2 + self.entries.len() * size_of::<Entry>()
     }
@@ -121,6 +127,7 @@ impl Texts {
 
     #[inline]
     fn enter(&mut self, entry: Entry) -> Value {
+        self.longest = self.longest.max(entry.len);
         self.allocated += size_of::<Entry>();
         if let Some(handle) = self.free.pop() {
             self.entries[handle as usize] = entry;
