@@ -31,12 +31,14 @@ struct Run {
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 struct Moment {
     frames_ended: u64,
+    /// 0 between frames, since a condition that is tested there adds work that a replay does not do.
     work: u64,
 }
 
 impl Moment {
     fn of(vm: &Vm) -> Self {
-        Self { frames_ended: vm.frame() - u64::from(vm.is_mid_frame()), work: vm.work() }
+        let (frames_ended, work) = if vm.is_mid_frame() { (vm.frame() - 1, vm.work()) } else { (vm.frame(), 0) };
+        Self { frames_ended, work }
     }
 }
 

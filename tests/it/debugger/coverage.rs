@@ -55,3 +55,11 @@ async fn a_script_with_no_hat_is_listed() {
         json!([{"target": "Stage", "script": "looks_nextbackdrop", "id": "loose", "blocks": 1, "noHat": true}])
     );
 }
+
+#[tokio::test]
+async fn coverage_stops_where_a_condition_stopped_the_run() {
+    let session = play("var n = 0;", "onflag { repeat 3 { n += 1; change_x 1; } say n; }").await;
+    session.json("sb3_vm_run_until", json!({"condition": "<(n) = (3)>"})).await;
+    let report = session.json("sb3_vm_coverage", json!({})).await;
+    assert_eq!(report["partlyRan"][0]["missed"][0]["opcode"], "looks_say");
+}
