@@ -7,6 +7,7 @@ mod harness;
 mod saving;
 
 mod assimilate;
+mod conformance;
 mod http;
 mod project;
 mod registry;
