@@ -1,0 +1,3 @@
+costumes "blank.svg";
+var result = 0;
+var rounds = 60;
