@@ -24,7 +24,8 @@ impl World {
         let comment = site.state().add_comment(&format!("project/{project}"), None, "pico", "First");
         site.state().project(project).cloud.insert("☁ score".into(), "0".into());
         site.state().user("gobo").is_invited = true;
-        let session = visit_with(&site, person, |command| command.args(flags)).await;
+        // A goboscript build must not go looking for its standard library.
+        let session = visit_with(&site, person, |command| command.args(flags).env("GREENFLAG_STD_URL", "none")).await;
         session.sandbox.write("face.png", png(8, 8));
         let world = Self { site, session, project, studio, comment };
         world.reset().await;
