@@ -2,10 +2,14 @@
 
 mod library;
 
-use std::path::{Path, PathBuf};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, Result, ensure};
-use greenflag_gobo::Build;
+use greenflag_gobo::{Build, Decompiled};
+use greenflag_sb3::Project;
 
 use crate::files::write_atomically;
 
@@ -34,4 +38,27 @@ pub fn write_inside(dir: &Path, path: &Path, bytes: &[u8]) -> Result<()> {
         ensure!(is_inside, "{} is a link that leads out of the project's folder. Remove it.", path.display());
     }
     write_atomically(path, bytes)
+}
+
+/// Refuses a folder that holds anything, unless `overwrite`, which the user asks for with `option`.
+pub fn ensure_free(dir: &Path, overwrite: bool, option: &str) -> Result<()> {
+    ensure!(!dir.is_file(), "{} is a file. Give the path of a folder.", dir.display());
+    let is_empty = fs::read_dir(dir).map_or(true, |mut entries| entries.next().is_none());
+    ensure!(is_empty || overwrite, "{} is not empty. Choose another folder, or use {option}.", dir.display());
+    Ok(())
+}
+
+/// Writes the sources of `project` into `dir`, and returns what the user should know about them.
+pub fn decompile(project: &Project, dir: &Path) -> Result<Vec<String>> {
+    let Decompiled { files, notes } = greenflag_gobo::decompile(project);
+    let mut notes: Vec<_> = notes.into_iter().collect();
+    for stem in greenflag_gobo::sprites(dir) {
+        if !files.iter().any(|(path, _)| path.strip_suffix(".gs") == Some(&stem)) {
+            notes.push(format!(
+                "{stem}.gs was there already, and will be built as one more sprite unless it is removed."
+            ));
+        }
+    }
+    files.iter().try_for_each(|(path, bytes)| write_inside(dir, &dir.join(path), bytes))?;
+    Ok(notes)
 }

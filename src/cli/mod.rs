@@ -2,6 +2,7 @@
 
 mod assimilate;
 mod build;
+mod decompile;
 mod run;
 mod scripts;
 mod serve;
@@ -31,6 +32,8 @@ enum Command {
     Scripts(scripts::Args),
     /// Compile a folder of goboscript to an .sb3
     Build(build::Args),
+    /// Turn a project into a folder of goboscript
+    Decompile(decompile::Args),
     /// Check that the Scratch website still answers as expected. Only reads, and uses no login
     SiteCheck(site_check::Args),
     /// Serve MCP for Assimilate SCRATCH and Live FX, the unrelated colour-grading software
@@ -44,6 +47,7 @@ impl Cli {
             Some(Command::Run(args)) => run::execute(args),
             Some(Command::Scripts(args)) => scripts::execute(args),
             Some(Command::Build(args)) => build::execute(args),
+            Some(Command::Decompile(args)) => decompile::execute(args),
             Some(Command::SiteCheck(args)) => site_check::execute(args),
             Some(Command::Assimilate(args)) => assimilate::execute(args),
         }

@@ -38,6 +38,7 @@ pub fn find(version: &str) -> Result<PathBuf> {
 
 async fn download(url: &str) -> Result<Vec<u8>> {
     // It fails only if a provider is installed already.
+    #[expect(deprecated, reason = "the other provider needs more than a C compiler to build")]
     let _ = rustls::crypto::ring::default_provider().install_default();
     let mut response =
         reqwest::Client::builder().timeout(PATIENCE).build()?.get(url).send().await?.error_for_status()?;

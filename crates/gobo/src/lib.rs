@@ -5,15 +5,19 @@
 
 #![forbid(unsafe_code)]
 
+mod assets;
 mod compile;
 mod config;
+mod decompile;
 mod extras;
 mod folder;
 pub mod limits;
 mod report;
 mod syntax;
 
-pub use compile::{Build, BuildError, build, sprites};
+pub use assets::{AssetEntry, SourceFile};
+pub use compile::{AssetKind, Build, BuildError, build, sprites};
+pub use decompile::{Decompiled, decompile, file_name};
 
 /// The version of the language.
 pub const LANGUAGE_VERSION: &str = "3.3";

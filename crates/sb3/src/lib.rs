@@ -28,6 +28,6 @@ pub use members::Members;
 pub use monitor::{Monitor, MonitorMode};
 pub use project::Project;
 pub use search::{BlockQuery, FoundBlock};
-pub use target::{Broadcast, Comment, Costume, List, RotationStyle, Sound, Target, Variable};
+pub use target::{Broadcast, Comment, Costume, List, RotationStyle, Sound, Target, Variable, unused_name};
 pub use tree::Scalar;
 pub use validate::{Problem, ProblemKind, validate, validate_edit};

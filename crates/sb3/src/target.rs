@@ -267,6 +267,13 @@ impl<'a> Target<'a> {
     }
 }
 
+/// Scratch's way with a name that is taken: its trailing digits give way to the first free number from 2.
+pub fn unused_name(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let stem = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
+    let numbered = (2..).map(|number| format!("{stem}{number}"));
+    std::iter::once(name.to_owned()).chain(numbered).find(|name| !is_taken(name)).expect("the numbers never run out")
+}
+
 impl fmt::Debug for Target<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Target").field(&self.name()).finish()

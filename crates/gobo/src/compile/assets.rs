@@ -38,6 +38,14 @@ impl AssetKind {
         }
     }
 
+    /// The statement that declares it, and also its list in `project.json`.
+    pub fn keyword(self) -> &'static str {
+        match self {
+            AssetKind::Costume => "costumes",
+            AssetKind::Sound => "sounds",
+        }
+    }
+
     /// The extensions of the files that Scratch takes.
     pub fn formats(self) -> &'static [&'static str] {
         match self {
@@ -122,7 +130,7 @@ impl Compiler<'_, '_, '_> {
         if extras.is_some_and(|extras| extras.contains_key(MISSING)) && !self.shared.folder.has(path) {
             return Ok(());
         }
-        if !kind.takes(path) {
+        if !kind.takes(path) && extras.is_none() {
             return Err(format!("is not a {} that Scratch takes: {}", kind.noun(), kind.formats().join(", ")));
         }
         let file = self.shared.store(path)?;

@@ -106,7 +106,10 @@ impl<'a> Compiler<'a, '_, '_> {
 
     fn prefix(&mut self, sign: &str, operand: &Expr<'a>) -> Operand {
         match sign {
-            "-" => arithmetic("-", 0.0.into(), self.plain(operand)),
+            "-" => {
+                let operand = self.plain(operand);
+                self.arithmetic("-", 0.0.into(), operand)
+            }
             "not" => operator("not", [self.condition(operand)]),
             "length" if let Some((list, column)) = self.list_of(operand) => {
                 list_block("data_lengthoflist", &list.columns[column.unwrap_or(0)]).into()
@@ -133,9 +136,15 @@ impl<'a> Compiler<'a, '_, '_> {
             }
             _ => {
                 let (left, right) = (self.plain(left), self.plain(right));
-                arithmetic(sign, left, right)
+                self.arithmetic(sign, left, right)
             }
         })
+    }
+
+    /// A decompiled project keeps the blocks that it had.
+    fn arithmetic(&self, sign: &str, left: Operand, right: Operand) -> Operand {
+        let folded = fold(sign, &left, &right).filter(|_| self.frame.is_constant || !self.shared.is_decompiled);
+        folded.map_or_else(|| binary(sign, left, right), Operand::from)
     }
 
     /// `item in list`, as the block `opcode`, or else `part in text`.
@@ -287,21 +296,24 @@ impl Struct<'_> {
     }
 }
 
-/// An operator on two plain values. Arithmetic on two numbers is done now, where its result is beyond doubt.
-pub(super) fn arithmetic(sign: &str, left: Operand, right: Operand) -> Operand {
-    if let (&Operand::Literal(_, Scalar::Number(a)), &Operand::Literal(_, Scalar::Number(b))) = (&left, &right) {
-        let result = match sign {
-            "+" => a + b,
-            "-" => a - b,
-            "*" => a * b,
-            "/" => a / b,
-            "//" => (a / b).floor(),
-            _ => f64::NAN,
-        };
-        if result.is_finite() && result.to_bits() != (-0.0f64).to_bits() {
-            return result.into();
-        }
-    }
+/// The result of arithmetic on two numbers, where it is beyond doubt.
+fn fold(sign: &str, left: &Operand, right: &Operand) -> Option<f64> {
+    let (&Operand::Literal(_, Scalar::Number(a)), &Operand::Literal(_, Scalar::Number(b))) = (left, right) else {
+        return None;
+    };
+    let result = match sign {
+        "+" => a + b,
+        "-" => a - b,
+        "*" => a * b,
+        "/" => a / b,
+        "//" => (a / b).floor(),
+        _ => return None,
+    };
+    (result.is_finite() && result.to_bits() != (-0.0f64).to_bits()).then_some(result)
+}
+
+/// An operator on two plain values.
+pub(super) fn binary(sign: &str, left: Operand, right: Operand) -> Operand {
     let operands = [Some(left), Some(right)];
     match sign {
         "!=" => operator("not", [Some(operator("==", operands))]),

@@ -7,7 +7,7 @@ use greenflag_sb3::tree::{Block, Operand};
 
 use super::blocks::{branch, conditional, filled, set_variable};
 use super::data::Data;
-use super::expressions::{arithmetic, item, list_block};
+use super::expressions::{binary, item, list_block};
 use super::target::Compiler;
 use crate::syntax::ast::{Expr, ExprKind, Name, Place, Statement, StatementKind};
 
@@ -133,11 +133,10 @@ impl<'a> Compiler<'a, '_, '_> {
                 (None, Some("+")) => {
                     filled(Block::new("data_changevariableby").with_reference("VARIABLE", target.clone()), [part])
                 }
-                (None, Some(sign)) => set_variable(target, arithmetic(sign, data.reporter(column), part)),
+                (None, Some(sign)) => set_variable(target, binary(sign, data.reporter(column), part)),
                 (Some(index), _) => {
-                    let part = operator
-                        .into_iter()
-                        .fold(part, |part, sign| arithmetic(sign, item(target, index.clone()), part));
+                    let part =
+                        operator.into_iter().fold(part, |part, sign| binary(sign, item(target, index.clone()), part));
                     filled(list_block("data_replaceitemoflist", target), [index.clone(), part])
                 }
             });

@@ -11,9 +11,14 @@ use crate::{Asset, Error, archive, json};
 impl Project {
     /// A copy of all of `project.json`.
     pub fn to_json(&self) -> Value {
-        let mut root = Value::clone(&self.root);
+        let mut root = self.without_targets();
         root["targets"] = self.targets.iter().map(|target| target.to_value()).collect();
         root
+    }
+
+    /// A copy of `project.json`, with `null` for its targets.
+    pub fn without_targets(&self) -> Value {
+        Value::clone(&self.root)
     }
 
     /// The text of `project.json`. Until the project is changed, it is the very text that was read.

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use greenflag_sb3::Target;
 use greenflag_sb3::tree::{self, Block, Scalar, Script};
+use greenflag_sb3::{Target, unused_name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::STAGE;
@@ -215,13 +215,6 @@ impl Names {
         let function = *self.scopes[sprite as usize].procedures.get(code)?;
         Some((function, &self.procedures[function as usize]))
     }
-}
-
-/// Scratch's way with a name that is taken: its trailing digits give way to the first free number from 2.
-pub(super) fn unused_name(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
-    let stem = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
-    let numbered = (2..).map(|number| format!("{stem}{number}"));
-    std::iter::once(name.to_owned()).chain(numbered).find(|name| !is_taken(name)).expect("the numbers never run out")
 }
 
 fn visit_references<'a>(blocks: &'a [Block], visit: &mut impl FnMut(Kind, Option<&'a str>, &dyn std::fmt::Display)) {

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use greenflag_render::{CostumeId, CostumeSource};
-use greenflag_sb3::{Asset, Project, Target};
+use greenflag_sb3::{Asset, Project, Target, unused_name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::names::{Scope, unused_name};
+use super::names::Scope;
 use crate::number::wrap;
 use crate::target::Pose;
 use crate::text::Symbols;

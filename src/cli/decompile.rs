@@ -1,0 +1,28 @@
+//! `greenflag decompile`: a project to goboscript.
+
+use std::{path::PathBuf, process::ExitCode};
+
+use anyhow::Result;
+use greenflag_sb3::Project;
+
+use crate::gobo;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// An .sb3 file or a project.json
+    project: PathBuf,
+    /// The folder to write, which must be new or empty
+    dir: PathBuf,
+    /// Write into a folder that holds files, replacing those of the same names
+    #[arg(long)]
+    overwrite: bool,
+}
+
+pub fn execute(args: Args) -> Result<ExitCode> {
+    gobo::ensure_free(&args.dir, args.overwrite, "--overwrite")?;
+    for note in gobo::decompile(&Project::open(&args.project)?, &args.dir)? {
+        eprintln!("note: {note}");
+    }
+    eprintln!("Wrote {}", args.dir.display());
+    Ok(ExitCode::SUCCESS)
+}
