@@ -21,6 +21,7 @@ const LARGEST_STAGE: u32 = 4096;
 
 /// How many pixels of a line take as long to draw as one of a stamp.
 const STAMP_COST: f64 = 4.0;
+const STAMP_COST_WITH_EFFECTS: f64 = 24.0;
 
 /// A backdrop, sprite or clone in a [`Scene`]. Ids are small, and are reused after removal.
 #[derive(Copy, Clone, PartialEq, Eq, Debug)]
@@ -254,7 +255,8 @@ impl Scene {
         let bounds = drawable.loose_bounds(costumes);
         if bounds.meets(stage) {
             let pixels = ((bounds.right - bounds.left) * (bounds.top - bounds.bottom)).min(self.stage_pixels());
-            self.pen.add_cost(pixels * STAMP_COST);
+            let has_effects = self.drawable(id).effects().distorts() || self.drawable(id).effects().tints();
+            self.pen.add_cost(pixels * if has_effects { STAMP_COST_WITH_EFFECTS } else { STAMP_COST });
             self.note_use(id);
             self.pen.add_stamp(self.drawable(id).clone());
             self.bound_pen_queue();

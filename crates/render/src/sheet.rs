@@ -20,7 +20,7 @@ impl Image {
     pub fn contact_sheet(tiles: &[(&Image, String)]) -> Image {
         let (first, count) = (tiles[0].0, tiles.len() as u32);
         let columns = f64::from(count).sqrt().ceil() as u32;
-        let room = WIDEST / columns - GAP;
+        let room = (WIDEST - GAP) / columns - GAP;
         let longer = first.width.max(first.height);
         let [width, height] = [first.width, first.height].map(|side| (side * room.min(longer) / longer).max(1));
         let cell = [width.max(NARROWEST_CELL) + GAP, height + LABEL_HEIGHT + GAP];
