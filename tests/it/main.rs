@@ -12,5 +12,6 @@ mod http;
 mod project;
 mod registry;
 mod run;
+mod scripts;
 mod site;
 mod vm;

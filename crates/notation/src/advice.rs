@@ -51,7 +51,7 @@ pub fn did_you_mean<'a>(wrong: &str, choices: impl Iterator<Item = &'a str>) -> 
     match best(choices.iter().map(|choice| (score(choice), choice))) {
         Some((score, choice)) if score >= 0.5 => format!(" Did you mean {}?", quote(choice)),
         Some(_) if choices.len() <= MOST_LISTED => {
-            format!(" There is: {}.", choices.into_iter().map(quote).collect::<Vec<_>>().join(", "))
+            format!(" The choices are {}.", choices.into_iter().map(quote).collect::<Vec<_>>().join(", "))
         }
         _ => String::new(),
     }

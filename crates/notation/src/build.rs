@@ -11,7 +11,7 @@ use greenflag_sb3::tree::{Block, Operand, Parameter, Scalar, Script};
 use rustc_hash::FxHashMap;
 
 use crate::advice::{self, TOO_DEEP, outline};
-use crate::error::{Place, Report};
+use crate::error::Report;
 use crate::forms::{self, Form, Role};
 use crate::identify::{Context, Meaning, namesake};
 use crate::scope::{Kind, Parameters, Scope, Which};
@@ -28,7 +28,7 @@ pub struct Builder<'a> {
 
 impl<'a> Builder<'a> {
     pub fn new(scope: Scope<'a>, may_declare: bool) -> Self {
-        Builder { scope, report: Report::default(), parameters: Parameters::default(), may_declare, depth: 0 }
+        Builder { scope, report: Report::new(!may_declare), parameters: Parameters::default(), may_declare, depth: 0 }
     }
 
     /// `above` is the script before it, if only a blank line parts them.
@@ -69,11 +69,6 @@ impl<'a> Builder<'a> {
 
     fn context(&self) -> Context<'_> {
         Context { scope: &self.scope, parameters: &self.parameters }
-    }
-
-    /// A warning in a script, since the project may yet change, but a mistake in blocks that are to run now.
-    fn doubt(&mut self, at: Place, message: impl FnOnce() -> String) {
-        if self.may_declare { self.report.warn(at, message) } else { self.report.mistake(at, message) }
     }
 
     fn stack(&mut self, phrases: &[Phrase], is_top: bool) -> Vec<Block> {
@@ -182,7 +177,7 @@ impl<'a> Builder<'a> {
             return None;
         }
         if spec.sprite_only && spec.shape != Shape::Hat && self.scope.target.is_some_and(|target| target.is_stage()) {
-            self.doubt(phrase.at, || format!("{} is for sprites, not for the stage", outline(phrase)));
+            self.report.doubt(phrase.at, || format!("{} is for sprites, not for the stage", outline(phrase)));
         }
 
         let mut block = Block::new(&spec.opcode);
@@ -217,7 +212,7 @@ impl<'a> Builder<'a> {
             }
         }
         let is_command =
-            || forms::find(&forms::key(phrase)).iter().any(|form| !form.reports() && form.spec.notation.len() > 2);
+            || forms::find(&forms::key(phrase)).iter().any(|form| !form.reports() && form.spec.notation.len() > 1);
         match phrase.name().filter(|_| phrase.bracket == Bracket::Round && phrase.category().is_none() && !is_command())
         {
             Some(name) => self.undeclared_variable(phrase, name).map(Operand::Variable),

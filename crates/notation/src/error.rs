@@ -58,9 +58,20 @@ pub(crate) struct Report {
     mistakes: Vec<Diagnostic>,
     omitted: usize,
     warnings: Vec<Diagnostic>,
+    is_strict: bool,
 }
 
 impl Report {
+    /// `is_strict` makes a mistake of every [`doubt`](Self::doubt).
+    pub fn new(is_strict: bool) -> Self {
+        Report { is_strict, ..Report::default() }
+    }
+
+    /// A warning in a script, since the project may yet change, but a mistake in blocks that are to run now.
+    pub fn doubt(&mut self, at: Place, message: impl FnOnce() -> String) {
+        if self.is_strict { self.mistake(at, message) } else { self.warn(at, message) }
+    }
+
     pub fn mistake(&mut self, at: Place, message: impl FnOnce() -> String) {
         if !push(&mut self.mistakes, at, message) {
             self.omitted += 1;

@@ -33,6 +33,8 @@ pub enum Meaning<'a> {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Fit {
     Wrong,
+    /// A reporter that covers a menu.
+    Unusual,
     Possible,
     Sure,
 }
@@ -135,8 +137,8 @@ impl<'a> Context<'a> {
             let may_be_block = matches!((part, slot), (Part::Input(_), Slot::Phrase(_)));
             return match name.map(|name| self.scope.pick(menu, name)) {
                 Some(Pick::Offered(_)) if is_menu || !self.is_own_name(slot) => Fit::Sure,
+                _ if may_be_block => Fit::Unusual,
                 Some(Pick::Offered(_) | Pick::Missing) => Fit::Possible,
-                _ if may_be_block => Fit::Possible,
                 _ => Fit::Wrong,
             };
         }

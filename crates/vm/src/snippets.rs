@@ -9,6 +9,7 @@ use greenflag_sb3::tree::{Block, Scalar};
 use crate::Vm;
 use crate::bytecode::Function;
 use crate::lower::Lowering;
+use crate::value::Value;
 
 /// Blocks made ready for one sprite and its clones. It works in the VM that prepared it, and in later copies of that.
 #[derive(Clone)]
@@ -81,9 +82,18 @@ impl Vm {
 
     /// What a reporter gives now. No time passes.
     pub fn report(&mut self, snippet: &Snippet, target_id: u64) -> Result<Scalar, String> {
+        self.outcome(snippet, target_id).map(|value| self.texts.scalar(value))
+    }
+
+    /// Whether `if` would take what a reporter gives now as true.
+    pub fn holds(&mut self, snippet: &Snippet, target_id: u64) -> Result<bool, String> {
+        self.outcome(snippet, target_id).map(|value| self.texts.truth(value))
+    }
+
+    fn outcome(&mut self, snippet: &Snippet, target_id: u64) -> Result<Value, String> {
         let (target, function) = self.locate(snippet, target_id)?;
         let value = self.evaluate(&Arc::clone(&self.program), target, function).filter(|_| snippet.is_reporter);
-        value.map(|value| self.texts.scalar(value)).ok_or_else(|| "the blocks give no value at once".to_owned())
+        value.ok_or_else(|| "the blocks give no value at once".to_owned())
     }
 
     /// Runs a stack until it first yields or waits. Returns whether it finished; if not, it goes on as a thread.

@@ -3,7 +3,7 @@
 use anyhow::{Context, Error, Result, bail, ensure};
 use greenflag_mcp::{Call, Reply};
 use greenflag_notation::parse_snippet;
-use greenflag_sb3::{Project, Scalar, tree::Block};
+use greenflag_sb3::{Project, tree::Block};
 use greenflag_vm::{Snippet, Vm};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -50,17 +50,8 @@ impl Prepared {
         Ok(prepared)
     }
 
-    pub fn value(&self, vm: &mut Vm) -> Result<Scalar> {
-        vm.report(&self.snippet, self.target).map_err(Error::msg)
-    }
-
-    /// As `if` would take its value.
     pub fn holds(&self, vm: &mut Vm) -> Result<bool> {
-        Ok(match self.value(vm)? {
-            Scalar::Bool(truth) => truth,
-            Scalar::Number(number) => number != 0.0 && !number.is_nan(),
-            Scalar::Text(text) => !(text.is_empty() || text == "0" || text.eq_ignore_ascii_case("false")),
-        })
+        vm.holds(&self.snippet, self.target).map_err(Error::msg)
     }
 }
 
@@ -99,7 +90,7 @@ fn eval(workspace: &mut Workspace, args: Eval, _: &Call) -> Result<Reply> {
     let prepared = Prepared::new(workspace, &args.text, args.target.as_deref(), args.clone)?;
     let vm = &mut workspace.player()?.vm;
     let body = if prepared.snippet.is_reporter() {
-        json!({"value": Value::from(&prepared.value(vm)?)})
+        json!({"value": Value::from(&vm.report(&prepared.snippet, prepared.target).map_err(Error::msg)?)})
     } else {
         json!({"finished": vm.start_snippet(&prepared.snippet, prepared.target).map_err(Error::msg)?})
     };

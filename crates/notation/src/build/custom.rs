@@ -64,7 +64,7 @@ fn described(definition: &Phrase) -> Procedure {
 
 /// The name in each slot, and whether that is a boolean.
 fn parameters(phrase: &Phrase) -> impl Iterator<Item = (String, bool)> {
-    let is_boolean = |slot: &Slot| matches!(slot, Slot::Phrase(phrase) if phrase.bracket == Bracket::Angle);
+    let is_boolean = |slot: &Slot| matches!(slot.unwrapped(), Slot::Phrase(phrase) if phrase.bracket == Bracket::Angle);
     phrase.slots().map(move |slot| (slot.name().unwrap_or_default().to_owned(), is_boolean(slot)))
 }
 

@@ -100,7 +100,7 @@ impl Builder<'_> {
 
     fn declare_data(&mut self, &Mention { kind, ref name, which, at }: &Mention, wants_both: bool) {
         let data = &self.scope.data;
-        if data.find(kind, name, which).is_some() || self.same_message(kind, name).is_some() || which.twin > MOST_TWINS
+        if data.find(kind, name, which).is_some() || self.same_message(kind, name).is_some() || which.twin >= MOST_TWINS
         {
             return;
         }
@@ -131,7 +131,7 @@ impl Builder<'_> {
         if let Some(found) = found.map(|found| found.reference()).or_else(|| self.same_message(kind, name)) {
             return Some(found);
         }
-        if self.may_declare && which.twin <= MOST_TWINS {
+        if self.may_declare && which.twin < MOST_TWINS {
             return Some(self.scope.data.create(kind, name, which).reference());
         }
         self.report.mistake(at, || match data.owner(kind, name) {

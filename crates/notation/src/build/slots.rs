@@ -118,7 +118,6 @@ impl Builder<'_> {
             Meaning::Unknown => true,
             Meaning::Literal(_) => is_offered || spec.kind == InputKind::Broadcast,
             Meaning::Data(_, found) => is_offered && found != name,
-            Meaning::BuiltIn(_) => is_offered,
             _ => false,
         }
     }
@@ -132,8 +131,7 @@ impl Builder<'_> {
             Pick::Missing if menu.names == Some(Names::Variables) && self.scope.data.has(Kind::Variable, written) => {}
             Pick::Missing => {
                 let what = menu.names.map_or("", Names::as_str).trim_end_matches('s');
-                let message = || format!("there is no {what} {}.{}", quote(written), advice());
-                if self.may_declare { self.report.warn(at, message) } else { self.report.mistake(at, message) }
+                self.report.doubt(at, || format!("there is no {what} {}.{}", quote(written), advice()));
             }
             Pick::Invalid => {
                 self.report.mistake(at, || format!("this menu has no {}.{}", quote(written), advice()));

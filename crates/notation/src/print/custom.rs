@@ -64,16 +64,7 @@ impl Pass<'_> {
             if parameter.boolean && operand.and_then(constant).is_some() && !phrase.has(&Mark::Exact) {
                 phrase.marks.push(Mark::Exact);
             }
-            let mut slot = self.input(&block.opcode, argument(parameter.boolean), operand, false);
-            // After a lone slot, `<` would be read as "less than".
-            if matches!((&phrase.pieces[..], &slot), ([Piece::Slot(_)], Slot::Phrase(it)) if it.bracket == Bracket::Angle)
-            {
-                slot = Slot::Phrase(Phrase {
-                    bracket: Bracket::Round,
-                    pieces: vec![Piece::Slot(slot)],
-                    ..Phrase::default()
-                });
-            }
+            let slot = self.input(&block.opcode, argument(parameter.boolean), operand, false);
             phrase.push_slot(slot);
             effects.push((parameter.id.as_str(), self.effects.since(before)));
         }

@@ -13,7 +13,10 @@ impl Pass<'_> {
     pub(super) fn needs_exact(&self, block: &Block, spec: &BlockSpec) -> bool {
         let is_unspellable = |menu: &Menu, value: &Scalar| self.printer.scope.spell(menu, &value.to_string()).is_none();
         let field = |field: &FieldSpec| {
-            field.menu().zip(block.field(field.name)).is_some_and(|(menu, saved)| is_unspellable(menu, &saved.value))
+            field
+                .menu()
+                .zip(block.field(field.name))
+                .is_some_and(|(menu, saved)| is_unspellable(menu, &usual_case(field, saved)))
         };
         let input = |input: &InputSpec| {
             block.input(input.name).and_then(constant).is_some_and(|value| match &input.kind {
@@ -38,7 +41,7 @@ impl Pass<'_> {
         let field = block.field(spec.name).expect("a regular block has its fields");
         match Kind::of_field(&spec.kind) {
             Some(kind) => self.naming_field(phrase, kind, field),
-            None => phrase.push_slot(self.choice(spec.menu(), &field.value.to_string(), is_exact, false)),
+            None => phrase.push_slot(self.choice(spec.menu(), &usual_case(spec, field).to_string(), is_exact, false)),
         }
     }
 
@@ -177,6 +180,14 @@ pub(super) fn constant(operand: &Operand) -> Option<Scalar> {
         },
         Operand::Variable(_) | Operand::List(_) => None,
     }
+}
+
+/// Scratch reads these menus in any case, and projects from Scratch 2 hold them in lower case.
+fn usual_case(spec: &FieldSpec, field: &Field) -> Scalar {
+    let is_any_case = matches!(spec.name, "EFFECT" | "WHENGREATERTHANMENU" | "CURRENTMENU" | "OPERATOR");
+    let (saved, choices) = (field.value.to_string(), spec.menu().into_iter().flat_map(|menu| &menu.choices));
+    let usual = choices.map(|choice| choice.value).find(|value| is_any_case && value.eq_ignore_ascii_case(&saved));
+    usual.map_or(saved.into(), Scalar::from)
 }
 
 fn empty_condition() -> Slot {

@@ -169,7 +169,7 @@ impl<'a> Lexer<'a> {
                     });
                     false
                 }
-                '<' => !is_less_than(phrase, before, after),
+                '<' => !compares(&phrase.pieces, before),
                 '>' => phrase.bracket == Bracket::Angle && !is_greater_than(phrase, before, after),
                 '{' => {
                     let inside = after.trim_start_matches(is_space);
@@ -273,26 +273,23 @@ fn menu(source: &str, round: bool, at: Place) -> Option<Slot> {
 }
 
 /// Whether a phrase, with the words read since its last slot, is so far just the left side of a comparison.
-fn is_operand(phrase: &Phrase, words: &str) -> bool {
-    match &phrase.pieces[..] {
+fn is_operand(pieces: &[Piece], words: &str) -> bool {
+    match pieces {
         [] => is_number(words.trim()),
         [Piece::Slot(_)] => words.trim_start().is_empty(),
         _ => false,
     }
 }
 
-/// Whether `<` is the operator rather than a bracket.
-fn is_less_than(phrase: &Phrase, before: &str, after: &str) -> bool {
-    let is_hat = || {
-        let start = before.get(.."when ".len()).filter(|_| phrase.bracket == Bracket::None && phrase.pieces.is_empty());
-        start.is_some_and(|start| start.eq_ignore_ascii_case("when ")) && after.trim_start().starts_with(['(', '['])
-    };
-    is_operand(phrase, before) || after.starts_with('=') || is_hat()
+/// Whether a `<` that comes next is the operator rather than a bracket.
+pub(super) fn compares(pieces: &[Piece], words: &str) -> bool {
+    let is_sensor_hat = |hat: &str| pieces.is_empty() && words.trim().eq_ignore_ascii_case(hat);
+    is_operand(pieces, words) || is_sensor_hat("when distance") || is_sensor_hat("when brightness")
 }
 
 /// Whether `>` between angle brackets is the operator rather than the closing one.
 fn is_greater_than(phrase: &Phrase, before: &str, after: &str) -> bool {
     let starts_operand = |c: char| "([<-.".contains(c) || c.is_ascii_digit();
-    is_operand(phrase, before)
+    is_operand(&phrase.pieces, before)
         && (after.starts_with('=') || after.trim_start_matches(is_space).starts_with(starts_operand))
 }

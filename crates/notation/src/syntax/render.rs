@@ -1,6 +1,6 @@
 //! Phrases to text.
 
-use super::{Bracket, Mark, Phrase, Piece, Slot, comments, escape};
+use super::{Bracket, Mark, Phrase, Piece, Slot, comments, escape, is_number, lex};
 
 const INDENT: &str = "  ";
 /// Deeper blocks are indented no further, so that text grows no faster than the script.
@@ -109,6 +109,13 @@ impl Renderer {
             }
             match piece {
                 Piece::Label(label) => self.label(phrase, index, label),
+                Piece::Slot(Slot::Phrase(inner))
+                    if inner.bracket == Bracket::Angle && would_compare(&pieces[..index]) =>
+                {
+                    self.out.push('(');
+                    self.bracketed(inner);
+                    self.out.push(')');
+                }
                 Piece::Slot(slot) => self.slot(slot),
             }
         }
@@ -122,14 +129,18 @@ impl Renderer {
     }
 
     fn label(&mut self, phrase: &Phrase, index: usize, label: &str) {
+        // `<1> (2)` would start a comparison.
+        if phrase.bracket == Bracket::Angle && phrase.pieces.len() == 1 && is_number(label) {
+            return label.chars().for_each(|digit| escape::write_code_point(&mut self.out, digit));
+        }
         let is_last = index + 1 == phrase.pieces.len();
         let is_line = phrase.bracket == Bracket::None;
         let compares = matches!(&phrase.pieces[..], [Piece::Slot(_), _, Piece::Slot(_)]) && matches!(label, "<" | ">");
-        let is_sensor_hat = is_line && index == 0 && !is_last && label.starts_with("when ");
+        let is_sensor_hat = index == 0 && label.strip_suffix(" <").is_some_and(|words| lex::compares(&[], words));
         let arrow = arrow_offset(label).filter(|_| is_last && phrase.bracket == Bracket::Round);
         escape::write(&mut self.out, label, |at, c| match c {
             '(' | ')' | '[' | ']' | '{' | '}' => true,
-            '<' => !compares && !(is_sensor_hat && at + 1 == label.len() && !phrase.escapes_keywords()),
+            '<' => !compares && !is_sensor_hat,
             '>' => !compares && phrase.bracket == Bracket::Angle,
             ':' => label[..at].ends_with(':'),
             '/' => is_line && label[..at].ends_with('/'),
@@ -160,6 +171,11 @@ impl Renderer {
             }
         }
     }
+}
+
+/// Whether a `<` after these would be read as "less than".
+fn would_compare(pieces: &[Piece]) -> bool {
+    if let [Piece::Label(words)] = pieces { lex::compares(&[], words) } else { lex::compares(pieces, "") }
 }
 
 /// Where `text` has a last ` v` that would turn it into a menu.
