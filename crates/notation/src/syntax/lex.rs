@@ -103,6 +103,9 @@ impl<'a> Lexer<'a> {
             self.take_until(|_| false);
             return LineKind::Blank;
         }
+        if line.contains("\u{1b}[") {
+            self.mistake(self.at, || "this line has a terminal's colour codes. Remove them".to_owned());
+        }
         match line.strip_prefix("//") {
             None => LineKind::Phrase(self.phrase(Bracket::None, self.at)),
             Some(source) if comments::lists_locals(source) => {

@@ -29,6 +29,7 @@ fn the_usual_slips_are_named_once() {
         ("if <(score) > (1) then\nshow\nend", "this `<` has no `>`"),
         ("if (1) then\nend", "this slot takes a condition"),
         ("move (1)) steps", "column 9: this `)` closes nothing"),
+        ("\u{1b}[32mshow\u{1b}[0m", "colour codes"),
         ("x position", "goes in a slot"),
         ("show\n(score)", "goes in a slot"),
         ("say (next costume)", "It is a command"),
