@@ -34,7 +34,8 @@ impl<'a> Target<'a> {
     pub fn find_blocks(self, query: &BlockQuery) -> impl Iterator<Item = FoundBlock<'a>> {
         let mut by_block = FxHashMap::<_, Vec<_>>::default();
         mentions(self.json, |mention| {
-            if !mention.is_literal() && !(mention.covered && matches!(mention.slot, Slot::Input(..))) {
+            let is_hidden = mention.covered && matches!(mention.slot, Slot::Input(..));
+            if !mention.is_literal() && !is_hidden {
                 by_block.entry(mention.block).or_default().push(mention);
             }
         });
