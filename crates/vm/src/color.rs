@@ -42,7 +42,8 @@ pub(crate) fn to_hsv(rgb: Rgb) -> Hsv {
         _ if least == green => (5.0, blue - red),
         _ => (1.0, red - green),
     };
-    [(opposite - lean / (most - least)) * 60.0 % 360.0, (most - least) / most, most]
+    let hue = (opposite - lean / (most - least)) * 60.0;
+    [if hue < 360.0 { hue } else { hue - 360.0 }, (most - least) / most, most]
 }
 
 pub(crate) fn to_rgb([hue, saturation, value]: Hsv) -> Rgb {

@@ -132,7 +132,7 @@ pub(crate) fn round(number: f64) -> f64 {
 
 /// JavaScript's `number | 0`.
 pub(crate) fn to_int32(number: f64) -> i32 {
-    (number % 4_294_967_296.0) as i64 as i32
+    (if number.abs() < 9e18 { number } else { number % 4_294_967_296.0 }) as i64 as i32
 }
 
 /// The `mod` block: the result has the sign of the divisor.

@@ -82,7 +82,7 @@ pub(crate) fn contains(vm: &mut Vm, list: Value, item: Value, _: Value) -> Value
 pub(crate) fn contents(vm: &mut Vm, list: Value, _: Value, _: Value) -> Value {
     let items = vm.list(ListId::from_value(list)).items();
     let is_spelled = items.iter().all(|item| item.as_text().is_some_and(|handle| vm.texts.units(handle).len() == 1));
-    let mut units = Vec::new();
+    let mut units = Vec::with_capacity(items.len() * 8);
     for (index, &item) in items.iter().enumerate() {
         if index > 0 && !is_spelled {
             units.push(u16::from(b' '));

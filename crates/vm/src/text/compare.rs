@@ -6,6 +6,7 @@ use super::{Texts, key};
 use crate::value::Value;
 
 const LONGEST_NAIVE_SEARCH: usize = 256;
+const CHUNK: usize = 32;
 
 fn lower_ascii(unit: u16) -> u16 {
     if (65..=90).contains(&unit) { unit + 32 } else { unit }
@@ -37,6 +38,25 @@ fn compare_ignoring_case(left: &[u16], right: &[u16]) -> Ordering {
     left.len().cmp(&right.len())
 }
 
+/// Knows only the cases of ASCII letters.
+fn search(text: &[u16], part: &[u16]) -> bool {
+    let (Some(&first), Some(&last)) = (part.first(), part.last()) else { return true };
+    if part.len() > LONGEST_NAIVE_SEARCH {
+        // The standard library searches in linear time, but only strings, so each unit becomes one character.
+        let spell = |units: &[u16]| -> String {
+            units.iter().filter_map(|&unit| char::from_u32(0x1_0000 + u32::from(lower_ascii(unit)))).collect()
+        };
+        return spell(text).contains(&spell(part));
+    }
+    let Some(ends) = text.get(part.len() - 1..) else { return false };
+    let is_at = |start: usize| text[start..].iter().zip(part).all(|(&a, &b)| lower_ascii(a) == lower_ascii(b));
+    // Both ends of many places are tested at once, in vector registers. 32 is the bit that tells the cases apart.
+    let could_fit = |any, (&start, &end): (&u16, &u16)| any | (((start ^ first) | (end ^ last)) & !32 == 0);
+    text.chunks(CHUNK).zip(ends.chunks(CHUNK)).enumerate().any(|(chunk, (starts, ends))| {
+        starts.iter().zip(ends).fold(false, could_fit) && (chunk * CHUNK..chunk * CHUNK + ends.len()).any(is_at)
+    })
+}
+
 fn contains_ignoring_case(text: &[u16], part: &[u16]) -> bool {
     if let &[letter @ 0..128] = part {
         match text.iter().find(|&&unit| unit >= 128 || lower_ascii(unit) == lower_ascii(letter)) {
@@ -45,18 +65,6 @@ fn contains_ignoring_case(text: &[u16], part: &[u16]) -> bool {
             Some(_) => {}
         }
     }
-    let search = |text: &[u16], part: &[u16]| {
-        let Some(&first) = part.first() else { return true };
-        if part.len() > LONGEST_NAIVE_SEARCH {
-            // The standard library searches in linear time, but only strings, so each unit becomes one character.
-            let spell = |units: &[u16]| -> String {
-                units.iter().filter_map(|&unit| char::from_u32(0x1_0000 + u32::from(lower_ascii(unit)))).collect()
-            };
-            return spell(text).contains(&spell(part));
-        }
-        let (first, same) = (lower_ascii(first), |(&a, &b): (&u16, &u16)| lower_ascii(a) == lower_ascii(b));
-        text.windows(part.len()).any(|window| lower_ascii(window[0]) == first && window.iter().zip(part).all(same))
-    };
     let is_plain = |units: &[u16]| units.iter().fold(0, |all, unit| all | unit) < 128;
     if (is_plain(text) && is_plain(part)) || !text.iter().chain(part).any(|&unit| needs_unicode(unit)) {
         search(text, part)
@@ -92,7 +100,6 @@ impl Texts {
 
     /// The index of the first item that equals `wanted`.
     pub fn position(&mut self, items: &[Value], wanted: Value) -> Option<usize> {
-        const CHUNK: usize = 16;
         let wanted_key = self.equality_key(wanted);
         let number = f64::from_bits(wanted_key);
         if number.is_nan() {

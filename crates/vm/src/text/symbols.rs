@@ -69,18 +69,20 @@ impl Symbols {
             symbols.texts.add(&[unit]);
         }
         for word in WORDS {
-            symbols.intern(word);
+            symbols.add(word.encode_utf16().collect());
         }
         symbols
     }
 
     pub fn intern(&mut self, text: &str) -> Value {
         let units = greenflag_sb3::text::to_utf16(text);
-        self.find(&units).unwrap_or_else(|| {
-            let value = self.texts.add(&units);
-            self.handles.insert(units.into(), value);
-            value
-        })
+        self.find(&units).unwrap_or_else(|| self.add(units))
+    }
+
+    fn add(&mut self, units: Vec<u16>) -> Value {
+        let value = self.texts.add(&units);
+        self.handles.insert(units.into(), value);
+        value
     }
 
     pub fn intern_scalar(&mut self, scalar: &Scalar) -> Value {
@@ -93,6 +95,7 @@ impl Symbols {
 
     fn find(&self, units: &[u16]) -> Option<Value> {
         match units {
+            [] => Some(word::EMPTY),
             [unit] if u32::from(*unit) < LETTERS => Some(Value::text(u32::from(*unit))),
             _ => self.handles.get(units).copied(),
         }
