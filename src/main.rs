@@ -12,6 +12,10 @@ use std::{io, process::ExitCode, thread};
 
 use clap::Parser;
 
+/// Projects are millions of small allocations, which this serves much faster than the system does.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let cli = cli::Cli::parse();
     // Deeply nested scripts need more stack than a main thread has.
