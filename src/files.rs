@@ -10,6 +10,7 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use atomic_write_file::AtomicWriteFile;
+use greenflag_sb3::Project;
 
 /// A path argument, made absolute. No shell has seen it, so a leading `~` is expanded here.
 pub fn resolve_path(path: &str) -> Result<PathBuf> {
@@ -55,13 +56,17 @@ struct Stamp {
 }
 
 impl KnownFiles {
-    /// Reads a file with `read`, and remembers it if that succeeds.
-    pub fn open<T>(&mut self, path: &Path, read: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
+    /// Reads a project, and remembers its file unless that is of Scratch 2, which no save could give back.
+    pub fn open_project(&mut self, path: &Path) -> Result<Project> {
         // Taken first, so that a change during the reading counts as a change.
         let stamp = Stamp::of(path);
-        let content = read(path)?;
-        self.0.extend(stamp.map(|stamp| (real_path(path), stamp)));
-        Ok(content)
+        let project = Project::open(path)?;
+        self.0.extend(stamp.filter(|_| !project.is_converted()).map(|stamp| (real_path(path), stamp)));
+        Ok(project)
+    }
+
+    pub fn forget(&mut self, path: &Path) {
+        self.0.remove(&real_path(path));
     }
 
     /// Replacing a file that is not known, or has changed since, needs `overwrite`.

@@ -5,6 +5,7 @@ mod cli;
 mod files;
 mod gobo;
 mod tools;
+mod unpacked;
 mod website;
 mod workspace;
 

@@ -2,7 +2,9 @@
 
 mod assimilate;
 mod build;
+mod check;
 mod decompile;
+mod git;
 mod run;
 mod scripts;
 mod serve;
@@ -30,6 +32,14 @@ enum Command {
     Run(run::Args),
     /// Print a project's scripts as scratchblocks text
     Scripts(scripts::Args),
+    /// Find a project's errors and likely bugs, or repair a damaged one
+    Check(check::Args),
+    /// Show how two projects differ, with scripts as text
+    Diff(git::Diff),
+    /// Write a project as a folder for git
+    Unpack(git::Unpack),
+    /// Make an .sb3 of an unpacked folder
+    Pack(git::Pack),
     /// Compile a folder of goboscript to an .sb3
     Build(build::Args),
     /// Turn a project into a folder of goboscript
@@ -46,6 +56,10 @@ impl Cli {
             None => serve::execute(self.serve),
             Some(Command::Run(args)) => run::execute(args),
             Some(Command::Scripts(args)) => scripts::execute(args),
+            Some(Command::Check(args)) => check::execute(args),
+            Some(Command::Diff(args)) => git::diff(args),
+            Some(Command::Unpack(args)) => git::unpack(args),
+            Some(Command::Pack(args)) => git::pack(args),
             Some(Command::Build(args)) => build::execute(args),
             Some(Command::Decompile(args)) => decompile::execute(args),
             Some(Command::SiteCheck(args)) => site_check::execute(args),

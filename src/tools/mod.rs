@@ -2,12 +2,15 @@
 
 mod blocks;
 mod bridge;
+mod check;
 mod editing;
+mod git;
 mod project;
 mod screenshot;
 pub mod scripts;
 mod site;
 mod social;
+mod sprite_files;
 mod vm;
 
 use crate::files::resolve_path;
@@ -37,6 +40,9 @@ pub fn all() -> Vec<Tool> {
     tools.extend(scripts::tools());
     tools.extend(editing::tools());
     tools.extend(blocks::tools());
+    tools.extend(check::tools());
+    tools.extend(sprite_files::tools());
+    tools.extend(git::tools());
     tools.extend(bridge::tools());
     tools.extend(vm::tools());
     tools.extend(screenshot::tools());

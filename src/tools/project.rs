@@ -42,7 +42,7 @@ pub fn tools() -> Vec<Tool> {
 
 #[derive(Deserialize, JsonSchema)]
 struct Open {
-    /// An .sb3 file or a project.json.
+    /// An .sb3 or .sb2 file, or a project.json.
     path: String,
     /// Drop the open project's unsaved edits.
     #[serde(default)]
@@ -52,7 +52,7 @@ struct Open {
 fn open(workspace: &mut Workspace, args: Open, _: &Call) -> Result<Reply> {
     workspace.ensure_replaceable(args.discard)?;
     let path = project_path(&args.path)?;
-    let project = workspace.files.open(&path, |path| Ok(Project::open(path)?))?;
+    let project = workspace.files.open_project(&path)?;
     let reply = with_recovery_notice(workspace, opened(path.to_string_lossy().into_owned(), &project));
     workspace.open(project, Origin::File(path), args.discard)?;
     Ok(reply)
@@ -123,7 +123,7 @@ fn save(workspace: &mut Workspace, args: Save, call: &Call) -> Result<Reply> {
         Some(path) => resolve_path(path)?,
         None => match workspace.path().context("The project has no file yet. Pass `path`, such as game.sb3.")? {
             // A Scratch 2 file was converted on opening, and the original is kept.
-            path if has_extension(path, "sb2") => path.with_extension("sb3"),
+            path if project.is_converted() => path.with_extension("sb3"),
             path => path.to_owned(),
         },
     };

@@ -1,9 +1,12 @@
 //! Tests of the built binary: one module for each family of tools and for each command.
 
 mod bridge;
+mod check;
 mod debugger;
 mod editing;
+mod git;
 mod harness;
+mod other_files;
 mod saving;
 
 mod assimilate;

@@ -64,6 +64,14 @@ impl Asset {
         }
     }
 
+    /// Checks that it can be inflated, without keeping a copy.
+    pub(crate) fn verify(&self) -> Result<(), Error> {
+        match &*self.0 {
+            Content::Plain(_) => Ok(()),
+            Content::Zipped { entry, .. } => entry.inflate().map(drop),
+        }
+    }
+
     /// The length of [`bytes`](Self::bytes), known without inflating.
     pub fn size(&self) -> u64 {
         match &*self.0 {
@@ -106,8 +114,49 @@ impl Entry {
     }
 }
 
+/// The JSON file of a project or sprite, bare or under `name` in an archive, and the files beside it.
+pub(crate) fn split(bytes: Vec<u8>, name: &str) -> Result<(Asset, Files), Error> {
+    Error::check_size("the file", bytes.len() as u64, MAX_PROJECT_BYTES)?;
+    if bytes.is_empty() {
+        Err(Error::Empty)
+    } else if bytes.starts_with(b"ScratchV0") {
+        Err(Error::Scratch1)
+    } else if bytes.starts_with(b"PK") {
+        let mut files = read(bytes)?;
+        match files.remove(name) {
+            Some(source) => Ok((source, files)),
+            None if files.contains_key("sprite.json") => Err(Error::Sprite),
+            None => Err(Error::NotAProject(format!("the archive holds no {name}"))),
+        }
+    } else {
+        Error::check_size(name, bytes.len() as u64, MAX_ENTRY_BYTES)?;
+        Ok((Asset::new(bytes), Files::new()))
+    }
+}
+
+/// The files that come before the damage in an archive whose index, at its end, is lost.
+pub(crate) fn salvage(mut bytes: &[u8]) -> Files {
+    let (mut files, mut total) = (Files::new(), 0);
+    while let Ok(Some(mut file)) = zip::read::read_zipfile_from_stream(&mut bytes) {
+        let (size, mut content) = (file.size(), Vec::new());
+        total += size.min(MAX_PROJECT_BYTES);
+        if size > MAX_ENTRY_BYTES || total > MAX_PROJECT_BYTES {
+            break;
+        }
+        if file.by_ref().take(size + 1).read_to_end(&mut content).is_ok_and(|read| read as u64 == size) {
+            files.extend(file_name(file.name()).map(|name| (name.to_owned(), Asset::new(content))));
+        }
+    }
+    files
+}
+
+/// Folders have no name, and the hidden files are what macOS adds when it zips one.
+fn file_name(path: &str) -> Option<&str> {
+    path.rsplit(['/', '\\']).next().filter(|name| !name.is_empty() && !name.starts_with('.'))
+}
+
 /// Lists an archive. Of files with one name, the first in the shallowest folder is kept.
-pub(crate) fn read(bytes: Vec<u8>) -> Result<Files, Error> {
+fn read(bytes: Vec<u8>) -> Result<Files, Error> {
     let damaged = |cause: zip::result::ZipError| Error::Archive(cause.to_string());
     let mut archive = ZipArchive::new(Cursor::new(SharedBytes(Arc::new(bytes)))).map_err(damaged)?;
     let mut entries = Vec::new();
@@ -115,9 +164,7 @@ pub(crate) fn read(bytes: Vec<u8>) -> Result<Files, Error> {
     for index in 0..archive.len() {
         let (path, size) =
             archive.by_index_raw(index).map(|file| (file.name().to_owned(), file.size())).map_err(damaged)?;
-        let name = path.rsplit(['/', '\\']).next().unwrap_or_default();
-        // Folders have no name, and the hidden files are what macOS adds when it zips one.
-        if !name.is_empty() && !name.starts_with('.') {
+        if let Some(name) = file_name(&path) {
             total = total.saturating_add(size);
             let depth = path.matches(['/', '\\']).count();
             entries.push((depth, Entry { archive: archive.clone(), index, name: name.to_owned(), size }));

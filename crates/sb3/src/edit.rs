@@ -4,22 +4,27 @@
 //! members of `project.json` that it changes. One that fails may leave part of its work done, so edit a clone, and pass
 //! both versions to [`validate_edit`](crate::validate_edit) before keeping it.
 
+mod binding;
 mod comments;
 mod data;
 mod media;
 mod patch;
 mod references;
 mod removal;
+mod repair;
+mod sprite_files;
 mod sprites;
 mod starter;
 
 use md5::{Digest, Md5};
 use serde_json::{Map, Value};
 
+pub use binding::Bound;
 pub use comments::CommentChange;
 pub use json_patch::Patch;
 pub use media::{NewCostume, NewSound};
 pub use references::{Item, Kind, Use};
+pub use sprite_files::Imported;
 
 use crate::limits::MAX_COPIED_VALUES;
 use crate::{Error, Project};
@@ -50,6 +55,10 @@ pub enum EditError {
     NotATarget,
     #[error("A patch may not copy more than {MAX_COPIED_VALUES} values, or nest them too deeply to be read back.")]
     PatchTooLarge,
+    #[error("The stage cannot be exported as a sprite. Save the project instead.")]
+    ExportedStage,
+    #[error("This is not a sprite. Give a .sprite3 or .sprite2 file, as the editor's \"export\" saves them.")]
+    NotASprite,
     #[error(transparent)]
     Limit(#[from] Error),
 }

@@ -21,10 +21,12 @@ pub enum Error {
     Json(serde_json::Error),
     #[error("this is not a Scratch project: {0}. Give an .sb3 file or a project.json, as Scratch 3 saves them")]
     NotAProject(String),
-    #[error("this is a Scratch {0} project. Load it in the Scratch editor and save it as .sb3")]
-    OldVersion(&'static str),
-    #[error("this is one sprite, not a project. Add it to a project in the Scratch editor and save that as .sb3")]
+    #[error("this is a Scratch 1 project. Load it in the Scratch editor and save it as .sb3")]
+    Scratch1,
+    #[error("this is one sprite, not a project. Add it to a project with sb3_import_sprite, or in the Scratch editor")]
     Sprite,
+    #[error("{0:?} is not a safe name for a picture or a sound. `greenflag check --fix` renames such files")]
+    AssetName(String),
     #[error("{what} is larger than the limit of {} MB. Make it smaller", limit >> 20)]
     TooLarge { what: String, limit: u64 },
     #[error("a script of {0:?} nests blocks more than {MAX_NESTING} deep. Split it into custom blocks")]

@@ -18,7 +18,15 @@ pub(crate) fn parse(source: &str) -> Result<Value, Error> {
 
 /// Compact JSON, with escapes for the surrogates that stand-ins hold.
 pub(crate) fn print(value: &Value) -> String {
-    let printed = serde_json::to_string(value).expect("a Value is always valid JSON");
+    escape_surrogates(serde_json::to_string(value).expect("a Value is always valid JSON"))
+}
+
+/// As [`print`], indented by two spaces.
+pub(crate) fn print_indented(value: &Value) -> String {
+    escape_surrogates(serde_json::to_string_pretty(value).expect("a Value is always valid JSON"))
+}
+
+fn escape_surrogates(printed: String) -> String {
     if !printed.as_bytes().contains(&text::STAND_IN_LEAD_BYTE) {
         return printed;
     }

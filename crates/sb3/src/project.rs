@@ -1,5 +1,6 @@
 mod edit;
 mod save;
+mod unpacked;
 mod versions;
 
 use std::fs::File;
@@ -10,10 +11,10 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use crate::archive::{self, Asset, Files};
-use crate::limits::{MAX_ENTRY_BYTES, MAX_PROJECT_BYTES};
-use crate::{Error, Members, Monitor, Target, blocks, json};
+use crate::limits::MAX_PROJECT_BYTES;
+use crate::{Error, Members, Monitor, Target, blocks, json, scratch2};
 
-const PROJECT_JSON: &str = "project.json";
+pub(crate) const PROJECT_JSON: &str = "project.json";
 
 /// A Scratch 3 project as saved. A clone shares all its data, so it serves as an undo snapshot.
 #[derive(Clone, Debug)]
@@ -25,56 +26,63 @@ pub struct Project {
     assets: Arc<Files>,
     /// `project.json` as it was read. Every change to the JSON clears it.
     source: Option<Asset>,
+    /// It was read from the format of Scratch 2.
+    converted: bool,
 }
 
 impl Project {
-    /// Reads an `.sb3` file or a bare `project.json`, whatever its name.
+    /// Reads an `.sb3` or `.sb2` file or a bare `project.json`, whatever its name.
     pub fn open(path: &Path) -> Result<Project, Error> {
-        let unreadable = |cause| Error::Read { path: path.to_owned(), cause };
-        let refused = |cause| Error::Open { path: path.to_owned(), cause: Box::new(cause) };
-        let file = File::open(path).map_err(unreadable)?;
-        let size = file.metadata().map_err(unreadable)?.len();
-        Error::check_size("the file", size, MAX_PROJECT_BYTES).map_err(refused)?;
-        let mut bytes = Vec::with_capacity(size as usize);
-        // A pipe states no size.
-        file.take(MAX_PROJECT_BYTES + 1).read_to_end(&mut bytes).map_err(unreadable)?;
-        Project::from_bytes(bytes).map_err(refused)
+        let bytes = read_file(path, MAX_PROJECT_BYTES)?;
+        Project::from_bytes(bytes).map_err(|cause| Error::Open { path: path.to_owned(), cause: Box::new(cause) })
     }
 
-    /// Reads the content of an `.sb3` file or a bare `project.json`.
+    /// Reads the content of an `.sb3` or `.sb2` file or a bare `project.json`.
     pub fn from_bytes(bytes: Vec<u8>) -> Result<Project, Error> {
-        Error::check_size("the file", bytes.len() as u64, MAX_PROJECT_BYTES)?;
-        if bytes.is_empty() {
-            Err(Error::Empty)
-        } else if bytes.starts_with(b"ScratchV0") {
-            Err(Error::OldVersion("1"))
-        } else if bytes.starts_with(b"PK") {
-            let mut files = archive::read(bytes)?;
-            match files.remove(PROJECT_JSON) {
-                Some(source) => Project::from_files(source, files),
-                None if files.contains_key("sprite.json") => Err(Error::Sprite),
-                None => Err(Error::NotAProject("the archive holds no project.json".into())),
-            }
-        } else {
-            Error::check_size(PROJECT_JSON, bytes.len() as u64, MAX_ENTRY_BYTES)?;
-            Project::from_files(Asset::new(bytes), Files::new())
-        }
-    }
-
-    fn from_files(source: Asset, assets: Files) -> Result<Project, Error> {
+        let (source, files) = archive::split(bytes, PROJECT_JSON)?;
         let root = source.with_text(|text| match text.trim_start().starts_with('{') {
             true => json::parse(text),
             false => Err(Error::NotAProject("it is neither a zip archive nor a JSON object in UTF-8".into())),
         })??;
-        Ok(Project { assets: Arc::new(assets), source: Some(source), ..Project::from_json(root)? })
+        let project = Project::from_parsed(root, files)?;
+        Ok(Project { source: Some(source).filter(|_| !project.converted), ..project })
+    }
+
+    /// From the JSON of Scratch 3 or Scratch 2, and the files that came with it.
+    pub(crate) fn from_parsed(root: Value, files: Files) -> Result<Project, Error> {
+        if scratch2::is_sprite(&root) {
+            Err(Error::Sprite)
+        } else if scratch2::is_object(&root) {
+            Ok(Project { converted: true, ..scratch2::convert(&root, &files)? })
+        } else {
+            Ok(Project::from_json(root)?.with_files(files))
+        }
+    }
+
+    /// Converts the Scratch 2 `source` of this project again, now that its files have been added under their MD5s.
+    pub fn reconvert(&self, source: Vec<u8>) -> Result<Project, Error> {
+        let (source, mut files) = archive::split(source, PROJECT_JSON)?;
+        files.extend(Files::clone(&self.assets));
+        Project::from_parsed(source.with_text(json::parse)??, files)
+    }
+
+    pub(crate) fn with_files(self, files: impl Into<Arc<Files>>) -> Project {
+        Project { assets: files.into(), ..self }
+    }
+
+    pub(crate) fn files(&self) -> Arc<Files> {
+        self.assets.clone()
+    }
+
+    /// Whether it was read from a Scratch 2 file, which saving it there would destroy.
+    pub fn is_converted(&self) -> bool {
+        self.converted
     }
 
     /// A project with no assets.
     pub fn from_json(mut root: Value) -> Result<Project, Error> {
         let Some(Value::Array(targets)) = root.get_mut("targets").map(Value::take) else {
-            return Err(if root.get("objName").is_some() {
-                Error::OldVersion("2")
-            } else if root.get("costumes").is_some() {
+            return Err(if root.get("costumes").is_some() {
                 Error::Sprite
             } else {
                 Error::NotAProject("its JSON has no \"targets\" list".into())
@@ -94,6 +102,7 @@ impl Project {
             targets: targets.into_iter().map(Arc::new).collect(),
             assets: Arc::default(),
             source: None,
+            converted: false,
         })
     }
 
@@ -144,4 +153,17 @@ impl Project {
     pub fn asset_count(&self) -> usize {
         self.assets.len()
     }
+}
+
+/// The content of a file, unless it is larger than `limit`.
+pub fn read_file(path: &Path, limit: u64) -> Result<Vec<u8>, Error> {
+    let unreadable = |cause| Error::Read { path: path.to_owned(), cause };
+    let check_size = |size| Error::check_size(&path.to_string_lossy(), size, limit);
+    let file = File::open(path).map_err(unreadable)?;
+    let size = file.metadata().map_err(unreadable)?.len();
+    check_size(size)?;
+    let mut bytes = Vec::with_capacity(size as usize);
+    // A pipe states no size.
+    file.take(limit + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+    check_size(bytes.len() as u64).map(|()| bytes)
 }

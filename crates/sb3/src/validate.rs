@@ -17,7 +17,7 @@ pub enum ProblemKind {
     BrokenLink,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct Problem {
     pub kind: ProblemKind,
     /// The index and name of the target that has it, unless it is the project's own.
@@ -26,6 +26,14 @@ pub struct Problem {
     pub pointer: String,
     /// What is wrong. It does not say where, so it stays the same when the fault moves.
     pub message: String,
+    /// The test that the value failed, if it has the wrong shape.
+    pub(crate) fits: Option<fn(&Value) -> bool>,
+}
+
+impl PartialEq for Problem {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.target, &self.pointer, &self.message) == (&other.target, &other.pointer, &other.message)
+    }
 }
 
 impl fmt::Display for Problem {
@@ -90,6 +98,7 @@ impl Report<'_> {
             target: self.target.map(|target| (target.index(), target.name().to_owned())),
             pointer: path.iter().map(|key| format!("/{}", key.replace('~', "~0").replace('/', "~1"))).collect(),
             message,
+            fits: None,
         });
     }
 }

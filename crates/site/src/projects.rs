@@ -160,6 +160,10 @@ impl Site {
                 None => missing_assets.push(name),
             }
         }
+        if project.is_converted() {
+            // The vector costumes of Scratch 2 need converting too.
+            project = project.reconvert(stored.bytes.clone())?;
+        }
         missing_assets.sort();
         Ok(Download { project, missing_assets })
     }

@@ -10,7 +10,7 @@ use crate::blocks::{Mention, mentions};
 use crate::catalogue::{self, Names};
 use crate::{Monitor, Project, Target, json};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
     Sprite,
     Variable,

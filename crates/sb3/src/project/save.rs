@@ -26,6 +26,10 @@ impl Project {
         if let Some(Ok(text)) = self.source.as_ref().map(|source| source.with_text(str::to_owned)) {
             return text;
         }
+        self.compact_json_text()
+    }
+
+    pub(crate) fn compact_json_text(&self) -> String {
         let print = |key: &str, value| match key {
             "targets" => format!("[{}]", self.targets.iter().map(|it| it.print()).collect::<Vec<_>>().join(",")),
             _ => json::print(value),

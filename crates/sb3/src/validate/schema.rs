@@ -147,7 +147,8 @@ const BLOCK: Object = Object(
 );
 
 const MUTATION: Object = Object(
-    &[],
+    // Without `children` the file passes the schema, but loading it throws.
+    &["children"],
     &[
         ("tagName", Shape("\"mutation\"", |value| value == "mutation")),
         ("children", ARRAY),
@@ -251,6 +252,7 @@ impl Report<'_> {
     fn expect(&mut self, path: &[&str], value: &Value, Shape(wording, fits): Shape) {
         if !fits(value) {
             self.add(ProblemKind::Rejected, path, format!("must be {wording}"));
+            self.problems.last_mut().expect("it was just added").fits = Some(fits);
         }
     }
 }

@@ -93,7 +93,7 @@ fn each_wrong_file_is_named_for_what_it_is() {
         (refusal(&archive[..archive.len() / 2]), "cut short"),
         (refusal(zipped(&[("notes.txt", "")])), "no project.json"),
         (refusal(zipped(&[("sprite.json", "{}")])), "one sprite"),
-        (refusal(r#"{"objName":"Stage"}"#), "Scratch 2"),
+        (refusal(r#"{"objName":"Cat","scratchX":0}"#), "one sprite"),
         (refusal("ScratchV02"), "Scratch 1"),
         (refusal("{}"), "no \"targets\""),
         (refusal(r#"{"targets":[3]}"#), "targets[0]"),

@@ -3,6 +3,7 @@ mod editing;
 mod files;
 mod reading;
 mod round_trip;
+mod scratch2;
 mod writing;
 
 use greenflag_sb3::tree::{Block, Script};
