@@ -14,9 +14,11 @@ fn rewrite(from: &Path, to: &Path) -> Result<(), Box<dyn Error + Send + Sync>> {
     for target in original.targets() {
         let text = print(target);
         copy.set_scripts(target.index(), &[])?;
-        write(&mut copy, target.index(), &text, Mode::Append).map_err(|error| format!("{}: {error}", target.name()))?;
+        let written = write(&mut copy, target.index(), &text, Mode::Append)
+            .map_err(|error| format!("{}: {error}", target.name()))?;
         let again = print(copy.target_at(target.index()));
-        if again != text {
+        // A name that had to be created needs no mark any more.
+        if again != text && written.created.is_empty() {
             let lines = text.lines().zip(again.lines()).find(|(before, after)| before != after);
             return Err(format!("{} prints differently: {lines:?}", target.name()).into());
         }

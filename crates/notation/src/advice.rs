@@ -18,7 +18,8 @@ const MOST_LISTED: usize = 12;
 const SLIP: f64 = 0.75;
 
 /// What Scratch lacks, by the key of what people write for it.
-const MISSING: [(&[&str], &str); 6] = [
+const MISSING: [(&[&str], &str); 7] = [
+    (&["-\0"], "To negate, write `((0) - (a))`"),
     (&["\0>=\0"], "Scratch has no `>=`: write `<not <(a) < (b)>>`"),
     (&["\0<=\0"], "Scratch has no `<=`: write `<not <(a) > (b)>>`"),
     (&["\0!=\0", "\0≠\0"], "Scratch has no `!=`: write `<not <(a) = (b)>>`"),
@@ -82,9 +83,18 @@ pub fn nearest_block(phrase: &Phrase) -> (f64, &'static BlockSpec) {
         let is_rare = spec.hidden || spec.extension().is_some_and(|id| !matches!(id, "pen" | "music"));
         let starts_alike = spec.words().next().is_some_and(|word| phrase.starts_with(word));
         let weight = if is_misplaced || is_rare { 0.7 } else { 1.0 };
-        (likeness(&key, &key_of(spec)) + if starts_alike { 0.1 } else { 0.0 }) * weight
+        let own = key_of(spec);
+        let score = likeness(&key, &own) + if starts_alike { 0.1 } else { 0.0 };
+        let unbracketed = if starts_alike && has_words(&key, &own) { 0.85 + own.len() as f64 / 1000.0 } else { 0.0 };
+        score.max(unbracketed) * weight
     };
     best(forms::specs().map(|spec| (score(spec), spec))).expect("the catalogue has blocks")
+}
+
+/// Whether `key` has a block's words in their order, with anything in place of its slots: `set score to (1)`.
+fn has_words(key: &str, block: &str) -> bool {
+    let rest = block.split('\0').try_fold(key, |rest, words| Some(rest.split_once(words)?.1));
+    rest.is_some() && key.ends_with(block.rsplit('\0').next().unwrap_or_default())
 }
 
 /// A block as the palette shows it, on one line.
@@ -149,6 +159,7 @@ pub fn unknown_block(context: Context, phrase: &Phrase) -> String {
     let operators = phrase.pieces.iter().filter(|piece| matches!(piece, Piece::Label(label) if is_operator(label)));
     let advice = match (MISSING.iter().find(|(keys, _)| keys.contains(&key.as_str())), forms::find(&key).first()) {
         (Some((_, advice)), _) => (*advice).to_owned(),
+        _ if key.starts_with('#') => "A comment starts with `//`".to_owned(),
         (_, Some(form)) if form.is_obscure() => format!("For the block of that name, add `:: {}`", form.spec.category),
         (_, Some(form)) if form.reports() => {
             format!("It gives a value, so it goes in a slot: {}", quote(&example(form.spec)))

@@ -55,7 +55,7 @@ impl Pass<'_> {
     fn name(&mut self, kind: Kind, id: Option<&str>, saved: &str) -> (String, Which) {
         let (found, which) = self.printer.scope.data.resolve(kind, id, saved);
         found.into_iter().for_each(|found| self.note_local(found, which.twin));
-        (found.map_or(saved, |found| &found.name).to_owned(), which)
+        (found.map_or_else(|| self.printer.scope.data.name_for_lost(kind, saved), |found| found.name.clone()), which)
     }
 
     pub(super) fn input(&mut self, opcode: &str, spec: &InputSpec, operand: Option<&Operand>, is_exact: bool) -> Slot {

@@ -1,10 +1,10 @@
 //! Variables, lists and messages: those that the project has, and those that text brings.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 
 use greenflag_sb3::catalogue::FieldKind;
 use greenflag_sb3::tree::Reference;
-use greenflag_sb3::{Scalar, Target};
+use greenflag_sb3::{Scalar, Target, unused_name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::loosely;
@@ -42,6 +42,7 @@ pub(crate) struct Data<'a> {
     tables: [Table; 3],
     others: OnceCell<Others>,
     last_id: usize,
+    lost: [RefCell<Lost>; 3],
 }
 
 /// Indices into [`Data::declared`], for one kind.
@@ -51,6 +52,13 @@ struct Table {
     by_name: FxHashMap<String, [Vec<usize>; 2]>,
     by_loose_name: FxHashMap<String, usize>,
     by_id: FxHashMap<String, (usize, usize)>,
+}
+
+/// The names given so far to references whose ids nothing has.
+#[derive(Default)]
+struct Lost {
+    by_name: FxHashMap<String, String>,
+    taken: FxHashSet<String>,
 }
 
 /// What the whole project holds, which a new declaration must not clash with.
@@ -113,8 +121,8 @@ impl Which {
 
 impl<'a> Data<'a> {
     pub fn new(target: Option<Target<'a>>) -> Self {
-        let (declared, tables, others) = Default::default();
-        let mut data = Data { target, declared, existing: 0, tables, others, last_id: 0 };
+        let (declared, tables, others, lost) = Default::default();
+        let mut data = Data { target, declared, existing: 0, tables, others, last_id: 0, lost };
         let stage = target.map(|target| target.project().stage());
         for owner in stage.into_iter().chain(target.filter(|target| !target.is_stage())) {
             for kind in Kind::ALL {
@@ -168,9 +176,17 @@ impl<'a> Data<'a> {
             Some(None) => (self.find(kind, name, Which { local: Some(false), twin: 0 }), 0),
             None => (self.find(kind, name, Which::default()), 0),
         };
-        let own = table.by_name.get(found.map_or(name, |found| &found.name)).filter(|twins| !twins[1].is_empty());
-        let is_hidden = own.is_some() && found.is_none_or(|found| !found.local);
+        let is_hidden = found.is_some_and(|found| !found.local && !table.by_name[&found.name][1].is_empty());
         (found, Which { local: is_hidden.then_some(false), twin: if kind == Kind::Message { 0 } else { twin } })
+    }
+
+    /// The name of what Scratch makes for a lost reference: its own, unless a sprite has that.
+    pub fn name_for_lost(&self, kind: Kind, name: &str) -> String {
+        let Lost { by_name, taken } = &mut *self.lost[kind as usize].borrow_mut();
+        let is_taken = |name: &str| self.owner(kind, name).is_some() || self.has(kind, name) || taken.contains(name);
+        let unused = by_name.entry(name.to_owned()).or_insert_with(|| unused_name(name, is_taken)).clone();
+        taken.insert(unused.clone());
+        unused
     }
 
     /// The sprite that keeps a variable or list of that name to itself.

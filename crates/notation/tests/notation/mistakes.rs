@@ -30,6 +30,8 @@ fn the_usual_slips_are_named_once() {
         ("if (1) then\nend", "this slot takes a condition"),
         ("move (1)) steps", "column 9: this `)` closes nothing"),
         ("\u{1b}[32mshow\u{1b}[0m", "colour codes"),
+        ("set score to (1)", "`set [my variable v] to (0)`"),
+        ("# setup", "A comment starts with `//`"),
         ("x position", "goes in a slot"),
         ("show\n(score)", "goes in a slot"),
         ("say (next costume)", "It is a command"),

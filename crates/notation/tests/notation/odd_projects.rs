@@ -34,6 +34,15 @@ fn variables_of_one_name_stay_apart() {
 }
 
 #[test]
+fn a_lost_variable_has_the_name_that_scratch_gives_it() {
+    let mut project = project();
+    project.declare(Kind::Variable, CAT, "own", "x");
+    let lost = |name| say(Operand::Variable(Reference::new(name, "gone")));
+    project.set_scripts(CAT, &[Script::new([lost("x"), lost("score"), lost("x")])]).unwrap();
+    assert_eq!(text_of(&project), "say (x2 :: variables)\nsay (score)\nsay (x2 :: variables)\n");
+}
+
+#[test]
 fn names_that_look_like_blocks_are_marked() {
     for text in [
         "say (timer :: variables)\nsay (timer :: sensing)",
