@@ -1,6 +1,7 @@
 //! goboscript projects on disk, for the commands and the tools alike.
 
 mod library;
+pub mod registry;
 
 use std::{
     fs,
@@ -13,7 +14,7 @@ use greenflag_sb3::Project;
 
 use crate::files::write_atomically;
 
-/// Builds run after every edit, and the next level costs twice the time to save a few percent.
+/// Low, since a build follows every edit and the website takes no archive.
 const COMPRESSION_LEVEL: u8 = 2;
 
 pub fn build(dir: &Path) -> Result<Build> {
@@ -22,6 +23,13 @@ pub fn build(dir: &Path) -> Result<Build> {
 
 pub fn to_bytes(build: &Build) -> Result<Vec<u8>> {
     Ok(build.project.to_bytes(COMPRESSION_LEVEL)?)
+}
+
+/// Writes a build to its usual place, and returns that.
+pub fn write_build(dir: &Path, build: &Build) -> Result<PathBuf> {
+    let path = output_path(dir)?;
+    write_inside(dir, &path, &to_bytes(build)?)?;
+    Ok(path)
 }
 
 /// Where a build goes unless it is told otherwise: `game/game.sb3`.
@@ -46,6 +54,14 @@ pub fn ensure_free(dir: &Path, overwrite: bool, option: &str) -> Result<()> {
     let is_empty = fs::read_dir(dir).map_or(true, |mut entries| entries.next().is_none());
     ensure!(is_empty || overwrite, "{} is not empty. Choose another folder, or use {option}.", dir.display());
     Ok(())
+}
+
+/// Opens a project that is to be decompiled into `dir`, unless building there would replace it.
+pub fn open_original(path: &Path, dir: &Path) -> Result<Project> {
+    let built = output_path(dir).ok().and_then(|built| built.canonicalize().ok());
+    let is_in_the_way = built.is_some() && built == path.canonicalize().ok();
+    ensure!(!is_in_the_way, "A build of {} would replace {}. Move or rename it first.", dir.display(), path.display());
+    Ok(Project::open(path)?)
 }
 
 /// Writes the sources of `project` into `dir`, and returns what the user should know about them.

@@ -33,6 +33,8 @@ pub struct Workspace {
     pub playtest: Playtest,
     /// The Scratch website, and this client's logins to it.
     pub website: Website,
+    /// The open goboscript projects, once a tool has asked for them.
+    pub folders: Option<crate::gobo::registry::Registry>,
 }
 
 /// Where the open project came from.

@@ -21,12 +21,9 @@ pub fn execute(args: Args) -> Result<ExitCode> {
     if !build.warnings.is_empty() {
         eprintln!("{}\n", build.warnings);
     }
-    let bytes = gobo::to_bytes(&build)?;
     let path = match args.output {
-        Some(path) => write_atomically(&path, &bytes).map(|()| path)?,
-        None => {
-            gobo::output_path(&args.dir).and_then(|path| gobo::write_inside(&args.dir, &path, &bytes).map(|()| path))?
-        }
+        Some(path) => write_atomically(&path, &gobo::to_bytes(&build)?).map(|()| path)?,
+        None => gobo::write_build(&args.dir, &build)?,
     };
     eprintln!("Built {}", path.display());
     // Freeing a large project block by block would take a good part of the time.

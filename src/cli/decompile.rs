@@ -3,7 +3,6 @@
 use std::{path::PathBuf, process::ExitCode};
 
 use anyhow::Result;
-use greenflag_sb3::Project;
 
 use crate::gobo;
 
@@ -20,7 +19,7 @@ pub struct Args {
 
 pub fn execute(args: Args) -> Result<ExitCode> {
     gobo::ensure_free(&args.dir, args.overwrite, "--overwrite")?;
-    for note in gobo::decompile(&Project::open(&args.project)?, &args.dir)? {
+    for note in gobo::decompile(&gobo::open_original(&args.project, &args.dir)?, &args.dir)? {
         eprintln!("note: {note}");
     }
     eprintln!("Wrote {}", args.dir.display());

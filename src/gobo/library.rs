@@ -40,8 +40,10 @@ async fn download(url: &str) -> Result<Vec<u8>> {
     // It fails only if a provider is installed already.
     #[expect(deprecated, reason = "the other provider needs more than a C compiler to build")]
     let _ = rustls::crypto::ring::default_provider().install_default();
-    let mut response =
-        reqwest::Client::builder().timeout(PATIENCE).build()?.get(url).send().await?.error_for_status()?;
+    let client = reqwest::Client::builder().timeout(PATIENCE);
+    // A mirror on plain HTTP must work on a machine that has no root certificates.
+    let client = if url.starts_with("http:") { client.no_proxy().tls_certs_only([]) } else { client };
+    let mut response = client.build()?.get(url).send().await?.error_for_status()?;
     let mut bytes = Vec::new();
     while let Some(chunk) = response.chunk().await? {
         ensure!(bytes.len() + chunk.len() <= MAX_BYTES, too_large());

@@ -5,6 +5,7 @@ mod bridge;
 mod check;
 mod editing;
 mod git;
+mod gobo;
 mod project;
 mod screenshot;
 pub mod scripts;
@@ -47,6 +48,7 @@ pub fn all() -> Vec<Tool> {
     tools.extend(vm::tools());
     tools.extend(screenshot::tools());
     tools.extend(site::tools());
+    tools.extend(gobo::tools());
     tools.extend(social::tools());
     tools
 }

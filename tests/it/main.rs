@@ -11,6 +11,7 @@ mod saving;
 
 mod assimilate;
 mod conformance;
+mod gobo;
 mod http;
 mod project;
 mod registry;

@@ -5,7 +5,6 @@ mod blocks;
 mod calls;
 mod data;
 mod expressions;
-mod layout;
 mod scripts;
 mod statements;
 mod target;

@@ -22,7 +22,7 @@ mod error;
 mod forms;
 mod identify;
 mod inherit;
-mod layout;
+pub mod layout;
 mod menus;
 mod parse;
 mod print;

@@ -4,7 +4,7 @@ use std::env;
 
 use anyhow::{Context, Result, ensure};
 use greenflag_mcp::{Call, Reply};
-use greenflag_site::{Details, Error, Id, Picture, Username};
+use greenflag_site::{Details, Id, Picture, Username};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
@@ -113,7 +113,8 @@ fn push(workspace: &mut Workspace, args: Push, call: &Call) -> Result<Reply> {
     let mut plan = Publication { details: Details { title, instructions, notes }, ..Publication::default() };
     if args.create {
         ensure!(project_id.is_none(), "Give `projectId` to overwrite a project or `create` to make one, not both.");
-        plan.remix_of = foreign_original(workspace, call)?;
+        let original = workspace.site_id().map(Id);
+        plan.remix_of = publish::foreign_original(&mut workspace.website, original, call)?;
     } else {
         plan.target = Some(target(workspace, project_id)?);
     }
@@ -135,16 +136,6 @@ fn push(workspace: &mut Workspace, args: Push, call: &Call) -> Result<Reply> {
         "backup": published.backup.as_ref().map(|path| path.to_string_lossy()),
         "warnings": published.warnings,
     })))
-}
-
-/// The project that the open one came from, if it is someone else's: Scratch's rules are that a remix credits it.
-fn foreign_original(workspace: &mut Workspace, call: &Call) -> Result<Option<Id>> {
-    let Some(id) = workspace.site_id().map(Id) else { return Ok(None) };
-    let login = workspace.website.login()?;
-    match call.block_on(workspace.website.client.project(id, Some(&login)))? {
-        Err(Error::NotFound(_)) => Ok(None),
-        info => Ok((info?.author != login.username).then_some(id)),
-    }
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -49,6 +49,16 @@ pub fn download(website: &mut Website, id: Id, call: &Call) -> Result<(ProjectIn
     Ok((info, download))
 }
 
+/// The project that another came from, if it is someone else's: Scratch's rules are that a remix credits it.
+pub fn foreign_original(website: &mut Website, original: Option<Id>, call: &Call) -> Result<Option<Id>> {
+    let Some(id) = original else { return Ok(None) };
+    let login = website.login()?;
+    match call.block_on(website.client.project(id, Some(&login)))? {
+        Err(Error::NotFound(_)) => Ok(None),
+        info => Ok((info?.author != login.username).then_some(id)),
+    }
+}
+
 /// Checks, asks, and then pushes. The website's project is replaced in one last step or not at all.
 pub fn publish(website: &mut Website, project: &Project, plan: Publication, call: &Call) -> Result<Published> {
     plan.details.check()?;
@@ -103,7 +113,6 @@ pub fn publish(website: &mut Website, project: &Project, plan: Publication, call
 }
 
 /// Asks, and then replaces the thumbnail of one of the active login's projects.
-#[expect(dead_code, reason = "for project_set_thumbnail")]
 pub fn set_thumbnail(website: &mut Website, id: Id, picture: &Picture, call: &Call) -> Result<()> {
     let login = website.login()?;
     let info = wait(call, website.client.own_project(id, &login))?;

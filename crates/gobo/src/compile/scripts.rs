@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
+use greenflag_notation::layout::{Column, height};
 use greenflag_sb3::catalogue::goboscript;
 use greenflag_sb3::tree::{self, Block, Operand, Reference, Scalar, Signature};
 use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
 use super::data::{Data, Type, column_names};
-use super::layout;
 use super::target::Compiler;
 use crate::syntax::ast::{self, Head, RoutineKind, Script, StatementKind, Storage, Unit};
 
@@ -79,7 +79,12 @@ impl<'a> Compiler<'a, '_, '_> {
             }
             used.push((script, routine));
         }
-        layout::column(used.into_iter().map(|(script, routine)| self.script(script, routine)).collect())
+        let mut column = Column::below(&[], &[]);
+        let compile = |(script, routine)| {
+            let script = tree::Script { position: None, blocks: self.script(script, routine) };
+            tree::Script { position: Some(column.take(height(&script))), ..script }
+        };
+        used.into_iter().map(compile).collect()
     }
 
     /// For each script, the places of those that it calls.

@@ -104,8 +104,10 @@ impl<'p> Printer<'p> {
             original.parameters.insert(identifier.clone(), saved);
             parameters.push((identifier, Parameter { id, name, boolean }));
         }
-        let procedure =
-            Procedure { identifier: self.routine_names.routine(&words(proccode)), parameters: parameters.into() };
+        // One that was built from goboscript has its parameters' names in its text.
+        let slots: String = parameters.iter().map(|(_, parameter)| format!(" {}: %s", parameter.name)).collect();
+        let label = words(proccode.strip_suffix(&slots).unwrap_or(proccode));
+        let procedure = Procedure { identifier: self.routine_names.routine(&label), parameters: parameters.into() };
         if procedure.identifier != proccode || !procedure.parameters.is_empty() {
             self.extras.procedures.insert(procedure.identifier.clone(), original);
         }

@@ -1,7 +1,7 @@
 //! The top level of a source.
 
 use super::ast::*;
-use super::parser::{Parsed, Parser};
+use super::parser::{Parsed, Parser, Reported};
 use super::token::{Kind, Token};
 use crate::report::Report;
 
@@ -63,7 +63,7 @@ impl<'a> Parser<'a, '_> {
                     OPENERS,
                     "statements go inside a hat, such as `onflag { … }`, or a `proc`",
                 );
-                return Err(super::parser::Reported);
+                return Err(Reported);
             }
         }
         Ok(())

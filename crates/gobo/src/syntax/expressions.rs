@@ -1,7 +1,7 @@
 //! Expressions, by precedence climbing.
 
 use super::ast::{Argument, Expr, ExprKind, RoutineKind};
-use super::parser::{Parsed, Parser};
+use super::parser::{Parsed, Parser, Reported};
 use super::token::{self, Kind};
 use crate::report::Span;
 
@@ -175,8 +175,8 @@ impl<'a> Parser<'a, '_> {
         let arguments = self.nested(|parser| {
             parser.list(closer, |parser| {
                 if parser.ahead(1).text == "=" {
-                    parser.at += 1;
-                    return parser.unexpected("`:` between a name and its value");
+                    parser.report.error(parser.ahead(1).span, "a `:` goes between a name and its value, not `=`");
+                    return Err(Reported);
                 }
                 parser.argument()
             })
