@@ -51,7 +51,7 @@ pub fn build(dir: &Path, find_std: &dyn Fn(&str) -> Result<PathBuf, String>) -> 
     let built = Folder::new(dir)
         .map_err(|cause| format!("{} {cause}", dir.display()))
         .and_then(|folder| compile(&folder, find_std, &arena, &mut report));
-    match built.map_err(|cause| drop(report.error(None, cause))) {
+    match built.map_err(|cause| _ = report.error(None, cause)) {
         Ok(Some(project)) => Ok(Build { project, warnings: report.render() }),
         _ => Err(BuildError { count: report.errors, text: report.render() }),
     }

@@ -106,7 +106,7 @@ impl Compiler<'_, '_, '_> {
     fn expand(&mut self, kind: AssetKind, line: &AssetLine) -> Vec<(String, String)> {
         if line.path.contains('*') {
             let paths = self.shared.folder.glob(&line.path).map_err(|cause| format!("{} {cause}", line.path));
-            let mut paths = paths.map_err(|title| drop(self.report.error(line.span, title))).unwrap_or_default();
+            let mut paths = paths.map_err(|title| _ = self.report.error(line.span, title)).unwrap_or_default();
             paths.retain(|path| kind.takes(path));
             if paths.is_empty() {
                 self.report.warning(line.span, format!("no {} matches {}", kind.noun(), line.path));

@@ -114,8 +114,10 @@ impl<'a> Compiler<'a, '_, '_> {
     }
 
     /// Where a name is the same for a sprite and the stage, the stage's block comes last.
-    pub fn choose(&self, spellings: impl DoubleEndedIterator<Item = &'static Spelling>) -> Option<&'static Spelling> {
-        let mut spellings = spellings;
+    pub fn choose(
+        &self,
+        mut spellings: impl DoubleEndedIterator<Item = &'static Spelling>,
+    ) -> Option<&'static Spelling> {
         if self.is_stage() { spellings.next_back() } else { spellings.next() }
     }
 
@@ -171,7 +173,7 @@ impl<'a> Compiler<'a, '_, '_> {
         for (Name { text, span }, value) in arguments.iter().filter_map(|it| Some((it.keyword?, &it.value))) {
             match names().position(|parameter| parameter == text) {
                 Some(at) if given[at].replace(value).is_none() => {}
-                Some(_) => drop(self.report.error(span, format!("`{text}` is given twice"))),
+                Some(_) => _ = self.report.error(span, format!("`{text}` is given twice")),
                 None => {
                     let advice = self.report.error(span, format!("`{}` has no parameter `{text}`", name.text));
                     advice.suggest(text, names(), &format!("it takes: {}", names().collect::<Vec<_>>().join(", ")));

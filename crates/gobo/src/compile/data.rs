@@ -207,7 +207,7 @@ impl<'a> Compiler<'a, '_, '_> {
                 row.into_iter().cycle().take(count).collect()
             }
             Initial::File(path, span) => match self.shared.folder.text(path) {
-                Ok(text) => text.lines().map(Scalar::from).collect(),
+                Ok(text) => self.lines(&text, path, *span),
                 Err(cause) => {
                     self.unreadable(path, &cause, *span);
                     Vec::new()
@@ -220,6 +220,22 @@ impl<'a> Compiler<'a, '_, '_> {
             items.truncate(items.len() / width * width);
         }
         items
+    }
+
+    /// Every line is an item as it stands. Space that an editor may have left is pointed out, since it cannot be seen.
+    fn lines(&mut self, text: &str, path: &str, span: Span) -> Vec<Scalar> {
+        let count = text.lines().count();
+        let is_stray =
+            |&(line, number): &(&str, usize)| line.ends_with([' ', '\t']) || (line.is_empty() && number == count);
+        if let Some((line, number)) = text.lines().zip(1..).find(is_stray).filter(|_| !self.shared.is_decompiled) {
+            let fault = if line.is_empty() {
+                "is empty, and is the list's last item"
+            } else {
+                "ends in a space, which its item keeps"
+            };
+            self.report.warning(span, format!("line {number} of {path} {fault}")).help("remove it if it is not meant");
+        }
+        text.lines().map(Scalar::from).collect()
     }
 
     fn length(&mut self, length: &Expr<'a>) -> usize {

@@ -249,7 +249,7 @@ impl<'a> Compiler<'a, '_, '_> {
         for (column, (field, default)) in declared.fields.iter().enumerate().filter(|(at, _)| !is_given[*at]) {
             match default {
                 Some(default) => parts.push((column, Operand::text(default.clone()))),
-                None if is_sound => drop(self.report.error(name.span, format!("the field `{field}` is missing"))),
+                None if is_sound => _ = self.report.error(name.span, format!("the field `{field}` is missing")),
                 None => {}
             }
         }

@@ -114,7 +114,7 @@ impl<'a, 'c, 's> Compiler<'a, 'c, 's> {
         let sounds = self.assets(AssetKind::Sound, &unit.sounds);
         if unit.costumes.is_empty() {
             let advice = self.report.add(self.shared.strictness(), None, format!("{stem}.gs has no costume"));
-            advice.help("add a line such as `costumes \"assets/blank.svg\";`");
+            advice.help("add `costumes \"assets/blank.svg\";`, or move it to a subfolder if it is only for `%include`");
         }
         self.costumes = costumes.iter().filter_map(|costume| Some(costume["name"].as_str()?.to_owned())).collect();
         if self.is_stage() {
@@ -172,7 +172,7 @@ impl<'a, 'c, 's> Compiler<'a, 'c, 's> {
             let key = setting.text.rsplit('_').next().unwrap_or_default();
             match self.constant(value).to_string().trim().parse::<f64>() {
                 Ok(number) if number.is_finite() => saved[key] = (&Scalar::Number(number)).into(),
-                _ => drop(self.report.error(value.span, format!("`{}` takes a number here", setting.text))),
+                _ => _ = self.report.error(value.span, format!("`{}` takes a number here", setting.text)),
             }
         }
         saved.as_object_mut().map(std::mem::take).unwrap_or_default()

@@ -206,7 +206,10 @@ impl<'p> Printer<'p> {
         let spec = regular(block).filter(|spec| matches!(spec.shape, Shape::Stack | Shape::CBlock | Shape::Cap))?;
         let mut slot = |name| self.slot(block, name).text;
         let line = match block.opcode.as_str() {
-            "control_if" | "control_if_else" => return Some(self.branch(block)),
+            "control_if" | "control_if_else" => {
+                self.branch(block);
+                return Some(());
+            }
             "control_forever" => "forever".to_owned(),
             "control_repeat" => format!("repeat {}", slot("TIMES")),
             "control_repeat_until" => format!("until {}", slot("CONDITION")),
@@ -227,7 +230,8 @@ impl<'p> Printer<'p> {
             _ => {
                 let spelling = spelling(block)?;
                 let arguments = self.arguments(block, spelling);
-                return Some(self.call(spelling.name, &arguments));
+                self.call(spelling.name, &arguments);
+                return Some(());
             }
         };
         if spec.shape == Shape::CBlock {
@@ -293,7 +297,8 @@ impl<'p> Printer<'p> {
             operand => self.condition(operand, true).text,
         };
         let arguments = parameters.iter().map(argument).collect::<Vec<_>>().join(", ");
-        Some(self.call(&identifier, &arguments))
+        self.call(&identifier, &arguments);
+        Some(())
     }
 }
 

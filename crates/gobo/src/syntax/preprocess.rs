@@ -56,7 +56,7 @@ impl<'a, 'p> Preprocessor<'a, 'p> {
     /// The tokens of a sprite, ending in [`Kind::End`]. `None` if some are missing, for a reason that was reported.
     pub fn run(&mut self, path: &str, report: &mut Report<'a>) -> Option<Vec<Token<'a>>> {
         let path = FilePath { in_library: false, path: path.to_owned() };
-        let (file, text) = self.load(&path, report).map_err(|cause| drop(report.error(None, cause))).ok()?;
+        let (file, text) = self.load(&path, report).map_err(|cause| _ = report.error(None, cause)).ok()?;
         let macros = Macros::new(self.arena, self.tokens_left);
         let mut unit =
             Unit { macros, included: FxHashSet::default(), unexpanded: Vec::new(), output: Vec::new(), report };
@@ -97,7 +97,7 @@ impl<'a, 'p> Preprocessor<'a, 'p> {
                 ("else" | "endif", _) => match conditions.pop() {
                     Some(open) if directive == "else" => conditions.push(Condition { is_met: !open.is_met, ..open }),
                     Some(_) => {}
-                    None => drop(unit.report.error(span, format!("`%{directive}` has no `%if` before it"))),
+                    None => _ = unit.report.error(span, format!("`%{directive}` has no `%if` before it")),
                 },
                 _ if !is_reached => {}
                 ("define", [name, ..]) if name.kind == Kind::Word => {
@@ -110,7 +110,7 @@ impl<'a, 'p> Preprocessor<'a, 'p> {
                     unit.macros.define(&words);
                 }
                 ("undef", [name]) => unit.macros.undefine(name.text),
-                ("define" | "undef", _) => drop(unit.report.error(span, format!("`%{directive}` takes a name"))),
+                ("define" | "undef", _) => _ = unit.report.error(span, format!("`%{directive}` takes a name")),
                 ("include", _) => {
                     let written = rest.split(" #").next().unwrap_or(rest).trim();
                     match self.include(path, written, depth, unit.report) {

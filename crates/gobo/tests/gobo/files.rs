@@ -44,16 +44,18 @@ fn files_are_read_as_editors_save_them() {
     let source =
         format!("{COSTUME}%define A \\\n  words[2]\nlist words \"w.txt\";\nonflag {{ say A & length words; }} # end");
     let utf16 = |text: &str| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let ways: [&dyn Fn(&str) -> Vec<u8>; 3] = [
-        &|text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
-        &|text| text.replace('\n', "\r").into(),
-        &utf16,
+    let ways: [fn(&str) -> Vec<u8>; 3] = [
+        |text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
+        |text| text.replace('\n', "\r").into(),
+        utf16,
     ];
     let folder = Folder::with("");
     for save in ways {
         folder.write("main.gs", save(&source)).write("w.txt", save("a\né\n\n")).write("._main.gs", [0, 5, 22]);
         assert_eq!(folder.write("goboscript.toml", save("layers = [\"main\"]\n")).says(), ["é3"]);
     }
+    assert_has(&folder.try_build().unwrap().warnings, "line 3 of w.txt is empty");
+    assert_has(&folder.write("w.txt", "a \n").try_build().unwrap().warnings, "line 1 of w.txt ends in a space");
     assert_has(&folder.write("w.txt", b"a\n\xe9\n").error().text, "w.txt is not UTF-8 text, from line 2");
 }
 
