@@ -35,6 +35,8 @@ pub struct Workspace {
     pub website: Website,
     /// The open goboscript projects, once a tool has asked for them.
     pub folders: Option<crate::gobo::registry::Registry>,
+    /// The open ScratchPy project.
+    pub spy_file: Option<PathBuf>,
 }
 
 /// Where the open project came from.

@@ -12,6 +12,7 @@ pub mod scripts;
 mod site;
 mod social;
 mod sprite_files;
+mod spy;
 mod vm;
 
 use crate::files::resolve_path;
@@ -50,6 +51,7 @@ pub fn all() -> Vec<Tool> {
     tools.extend(site::tools());
     tools.extend(gobo::tools());
     tools.extend(social::tools());
+    tools.extend(spy::tools());
     tools
 }
 

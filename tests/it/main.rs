@@ -18,4 +18,5 @@ mod registry;
 mod run;
 mod scripts;
 mod site;
+mod spy;
 mod vm;
