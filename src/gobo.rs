@@ -5,6 +5,7 @@ pub mod registry;
 
 use std::{
     fs,
+    io::Write,
     path::{Path, PathBuf},
 };
 
@@ -40,12 +41,26 @@ pub fn output_path(dir: &Path) -> Result<PathBuf> {
 
 /// Writes a file of a project. A downloaded project may hold links, which must not lead a write out of its folder.
 pub fn write_inside(dir: &Path, path: &Path, bytes: &[u8]) -> Result<()> {
+    ensure_inside(dir, path)?;
+    write_atomically(path, bytes)
+}
+
+/// As [`write_inside`], but a new file, which has nothing to lose, is not flushed to the disk. There can be thousands.
+fn write_one_of_many(dir: &Path, path: &Path, bytes: &[u8]) -> Result<()> {
+    ensure_inside(dir, path)?;
+    match path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::File::create_new(path)) {
+        Ok(mut file) => file.write_all(bytes).with_context(|| format!("Cannot write {}", path.display())),
+        Err(_) => write_atomically(path, bytes),
+    }
+}
+
+fn ensure_inside(dir: &Path, path: &Path) -> Result<()> {
     if let Ok(root) = dir.canonicalize() {
         let existing = path.ancestors().find_map(|ancestor| ancestor.canonicalize().ok());
         let is_inside = existing.is_some_and(|existing| existing.starts_with(root));
         ensure!(is_inside, "{} is a link that leads out of the project's folder. Remove it.", path.display());
     }
-    write_atomically(path, bytes)
+    Ok(())
 }
 
 /// Refuses a folder that holds anything, unless `overwrite`, which the user asks for with `option`.
@@ -75,6 +90,6 @@ pub fn decompile(project: &Project, dir: &Path) -> Result<Vec<String>> {
             ));
         }
     }
-    files.iter().try_for_each(|(path, bytes)| write_inside(dir, &dir.join(path), bytes))?;
+    files.iter().try_for_each(|(path, bytes)| write_one_of_many(dir, &dir.join(path), bytes))?;
     Ok(notes)
 }
