@@ -29,11 +29,30 @@ const SOCIAL: &str = "social";
 pub const TOOLSETS: [&str; 6] = [CORE, SB3, PROJECT, SPY, SOCIAL, "all"];
 
 pub const INSTRUCTIONS: &str = "\
-Builds Scratch projects and playtests them on a headless VM. The loop: sb3_new_project or sb3_open_project; \
-sb3_read_scripts, sb3_write_scripts and sb3_edit_scripts, in scratchblocks text; sb3_vm_load, sb3_vm_green_flag, then \
-sb3_vm_run with `inputs` and `screenshot` to play and look. Time passes only during sb3_vm_run, at 30 frames to \
-the second, and the same calls always give the same result. The stage spans x -240 to 240 and y -180 to 180, with y \
-upwards. Starting the server with `--toolsets all` offers more tools.";
+Builds, playtests and publishes Scratch projects, with no browser. One project is open at a time.
+1. Start: sb3_new_project, or sb3_open_project (a file) or sb3_open_scratch_project (the website), then \
+sb3_read_scripts to learn how it works.
+2. Write: sb3_add_sprite and sb3_add_costume take SVG markup. sb3_write_scripts and sb3_edit_scripts take \
+scratchblocks text; read their warnings. sb3_validate_blocks finds likely bugs, and sb3_undo takes an edit back.
+3. Playtest: sb3_vm_green_flag (again after each edit), then sb3_vm_run with `inputs` and `answers`, or \
+sb3_vm_run_until a condition. Time passes only in a run, at 30 frames a second, and the same calls give the same \
+result. sb3_vm_poke and sb3_vm_snapshot skip ahead; sb3_vm_coverage shows what never ran.
+4. See: `screenshot: true` on a run, or sb3_vm_record for motion. x is -240 to 240, y is -180 to 180, upwards.
+5. Save: sb3_save_project. Edits are in memory until then.
+6. Publish, if the user asks: sb3_scratch_login, sb3_push_to_scratch, sb3_share_project.
+For more tools the user starts the server with `--toolsets core,NAME`: sb3 (single blocks, more debugging, git, cloud \
+variables, studios), project (goboscript), spy (Python), social (the Scratch community) or all.";
+
+/// Our tools have more than one name for a sprite and for a held key, and models carry them from tool to tool.
+const SYNONYMS: &[(&str, &str)] = &[
+    ("sprite", "target"),
+    ("sprite", "name"),
+    ("target", "name"),
+    ("name", "target"),
+    ("down", "isDown"),
+    ("isDown", "down"),
+    ("key", "keys"),
+];
 
 /// Every tool, in the order in which clients list them.
 pub fn all() -> Vec<Tool> {
@@ -52,7 +71,7 @@ pub fn all() -> Vec<Tool> {
     tools.extend(gobo::tools());
     tools.extend(social::tools());
     tools.extend(spy::tools());
-    tools
+    tools.into_iter().map(|tool| if tool.name.starts_with("sb3_") { tool.synonyms(SYNONYMS) } else { tool }).collect()
 }
 
 /// A number for a reply, with no fraction if it is whole.

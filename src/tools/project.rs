@@ -19,7 +19,12 @@ pub fn tools() -> Vec<Tool> {
     vec![
         Tool::new("sb3_open_project", "Opens a Scratch project from disk, in place of the one that is open.", open)
             .sets(&[CORE, SB3]),
-        Tool::new("sb3_new_project", "Starts a project with a backdrop and one sprite.", new).sets(&[CORE, SB3]),
+        Tool::new(
+            "sb3_new_project",
+            "Starts a project with one backdrop and one sprite. Their art stays as number 1 until you remove it.",
+            new,
+        )
+        .sets(&[CORE, SB3]),
         Tool::new("sb3_save_project", "Saves the open project as an .sb3 file.", save)
             .sets(&[CORE, SB3])
             .destructive()
@@ -120,7 +125,11 @@ struct Save {
 fn save(workspace: &mut Workspace, args: Save, call: &Call) -> Result<Reply> {
     let project = workspace.project()?.clone();
     let path = match given(&args.path) {
-        Some(path) => resolve_path(path)?,
+        Some(path) => match resolve_path(path)? {
+            // Scratch's file picker offers no file without the extension.
+            path if path.extension().is_none() && !path.exists() => path.with_extension("sb3"),
+            path => path,
+        },
         None => match workspace.path().context("The project has no file yet. Pass `path`, such as game.sb3.")? {
             // A Scratch 2 file was converted on opening, and the original is kept.
             path if project.is_converted() => path.with_extension("sb3"),

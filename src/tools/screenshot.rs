@@ -14,7 +14,7 @@ pub fn tools() -> Vec<Tool> {
     vec![
         Tool::new(
             "sb3_screenshot",
-            "Shows the VM's stage as a PNG. Before sb3_vm_load, shows the project as saved.",
+            "Shows the VM's stage as a PNG. Before any is loaded, shows how the project starts.",
             png,
         )
         .sets(&[CORE, SB3])

@@ -7,7 +7,7 @@ use greenflag_playtest::{Engine, Player, Replays};
 use greenflag_sb3::Project;
 use serde_json::Value;
 
-const NO_VM: &str = "No project is loaded in the VM. Call sb3_vm_load first.";
+const NO_VM: &str = "No project is loaded in the VM. Call sb3_vm_green_flag to start it, or sb3_vm_load.";
 const MOST_SNAPSHOTS: usize = 100;
 const MOST_SNAPSHOT_BYTES: usize = 1 << 30;
 

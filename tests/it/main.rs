@@ -4,6 +4,7 @@ mod bridge;
 mod check;
 mod debugger;
 mod editing;
+mod first_use;
 mod git;
 mod harness;
 mod other_files;

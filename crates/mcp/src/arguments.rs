@@ -11,15 +11,22 @@ const MOST_PROBLEMS: usize = 10;
 /// Ends the descent through a schema that contains itself.
 const LONGEST_PATH: usize = 1000;
 
+pub(crate) type Synonyms = &'static [(&'static str, &'static str)];
+
 /// The arguments in the schema's own types, or all that is wrong with them.
-pub(crate) fn conform(schema: &Value, arguments: Map<String, Value>) -> Result<Map<String, Value>, String> {
-    let mut checker = Checker { root: schema, problems: Vec::new(), patterns: HashMap::new() };
+pub(crate) fn conform(
+    schema: &Value,
+    synonyms: Synonyms,
+    arguments: Map<String, Value>,
+) -> Result<Map<String, Value>, String> {
+    let mut checker = Checker { root: schema, synonyms, problems: Vec::new(), patterns: HashMap::new() };
     let arguments = checker.object(schema, arguments, "");
     if checker.problems.is_empty() { Ok(arguments) } else { Err(checker.problems.join("\n")) }
 }
 
 struct Checker<'a> {
     root: &'a Value,
+    synonyms: Synonyms,
     problems: Vec<String>,
     /// `None` for a pattern that cannot be compiled, and so is not checked.
     patterns: HashMap<&'a str, Option<Regex>>,
@@ -36,10 +43,30 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn object(&mut self, schema: &'a Value, given: Map<String, Value>, path: &str) -> Map<String, Value> {
+    /// A synonym that is given beside the name it stands for is left to be reported.
+    fn rename_synonyms(&self, properties: &Map<String, Value>, given: &mut Map<String, Value>) {
+        let fitting = || {
+            let pairs = self.synonyms.iter().copied();
+            pairs.filter(|&(synonym, name)| !properties.contains_key(synonym) && properties.contains_key(name))
+        };
+        for (synonym, name) in fitting() {
+            let is_earliest = fitting().find(|pair| pair.0 == synonym) == Some((synonym, name));
+            if is_earliest
+                && !given.contains_key(name)
+                && let Some(value) = given.remove(synonym)
+            {
+                given.insert(name.to_owned(), value);
+            }
+        }
+    }
+
+    fn object(&mut self, schema: &'a Value, mut given: Map<String, Value>, path: &str) -> Map<String, Value> {
         let properties = schema["properties"].as_object();
         let others = &schema["additionalProperties"];
         let is_closed = properties.is_some() && matches!(others, Value::Null | Value::Bool(false));
+        if let Some(properties) = properties.filter(|_| is_closed) {
+            self.rename_synonyms(properties, &mut given);
+        }
         let path_to = |name: &str| if path.is_empty() { name.to_owned() } else { format!("{path}.{name}") };
         let mut object = Map::new();
         for (name, value) in given {

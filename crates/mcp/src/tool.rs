@@ -30,6 +30,7 @@ pub struct Tool<S> {
     // Lazy, so that tools which are not offered add nothing to start-up.
     schema: LazySchema,
     summary: Option<LazySchema>,
+    synonyms: arguments::Synonyms,
     handler: Box<Handler<S>>,
 }
 
@@ -70,6 +71,7 @@ impl<S> Tool<S> {
             asks: false,
             schema: LazyLock::new(Box::new(schema)),
             summary: None,
+            synonyms: &[],
             handler: Box::new(handler),
         }
     }
@@ -78,6 +80,12 @@ impl<S> Tool<S> {
     /// and have `$ref` (within itself, and not to another `$ref`) and `anyOf`.
     pub fn listed_as(self, summary: impl FnOnce() -> Value + Send + 'static) -> Self {
         Self { summary: Some(LazyLock::new(Box::new(summary))), ..self }
+    }
+
+    /// Where an object has no parameter of a pair's first name but has one of its second, takes the first for the
+    /// second. The earliest such pair decides. Clients are not shown them.
+    pub fn synonyms(self, synonyms: &'static [(&'static str, &'static str)]) -> Self {
+        Self { synonyms, ..self }
     }
 
     /// Puts the tool in these toolsets.
@@ -128,7 +136,7 @@ impl<S> Tool<S> {
     }
 
     pub(crate) fn check(&self, arguments: Map<String, Value>) -> Result<Map<String, Value>, String> {
-        arguments::conform(&self.with_confirm(&self.schema), arguments)
+        arguments::conform(&self.with_confirm(&self.schema), self.synonyms, arguments)
     }
 
     pub(crate) fn run(&self, state: &mut S, arguments: Map<String, Value>, call: &Call) -> Result<Reply> {

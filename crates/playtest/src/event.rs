@@ -1,19 +1,46 @@
 //! What happened during a run, as JSON.
 
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
 use greenflag_vm::{BubbleKind, Event, EventKind, Vm};
 use serde::{Serialize, Serializer, ser::SerializeMap};
 
-/// Events taken from a VM, oldest first. It serialises as `events` and, if any were lost, `eventsDropped`.
+/// A broadcast that is sent more often than this is folded.
+const MOST_REPEATS: usize = 10;
+
+/// Events taken from a VM, oldest first. It serialises as `events` and, if any were lost or folded, `eventsDropped`
+/// and `repeatedBroadcasts`.
 pub struct EventLog {
     pub events: Vec<Event>,
     pub dropped: u64,
+    /// How often each folded broadcast was sent.
+    repeated: BTreeMap<String, usize>,
 }
 
 impl EventLog {
     /// Empties the VM's log.
     pub fn take(vm: &mut Vm) -> Self {
         let (events, dropped) = vm.take_events();
-        Self { events, dropped }
+        Self { events, dropped, repeated: BTreeMap::new() }
+    }
+
+    /// Keeps only the first and last of a frequent broadcast. Many games send one in every frame, which would crowd out
+    /// all other events.
+    pub fn fold_broadcasts(&mut self) {
+        let mut sent: HashMap<Arc<str>, Vec<usize>> = HashMap::new();
+        for (index, event) in self.events.iter().enumerate() {
+            if let EventKind::Broadcast { name } = &event.kind {
+                sent.entry(name.clone()).or_default().push(index);
+            }
+        }
+        let mut stays = vec![true; self.events.len()];
+        for (name, indices) in sent.into_iter().filter(|(_, indices)| indices.len() > MOST_REPEATS) {
+            indices[1..indices.len() - 1].iter().for_each(|&index| stays[index] = false);
+            self.repeated.insert(name.to_string(), indices.len());
+        }
+        let mut stays = stays.into_iter();
+        self.events.retain(|_| stays.next() == Some(true));
     }
 
     /// Keeps at most `limit` events. Debug events go first, and older ones before newer.
@@ -36,6 +63,9 @@ impl Serialize for EventLog {
         map.serialize_entry("events", &self.events.iter().map(Entry).collect::<Vec<_>>())?;
         if self.dropped > 0 {
             map.serialize_entry("eventsDropped", &self.dropped)?;
+        }
+        if !self.repeated.is_empty() {
+            map.serialize_entry("repeatedBroadcasts", &self.repeated)?;
         }
         map.end()
     }
@@ -108,7 +138,7 @@ impl Serialize for Entry<'_> {
             EventKind::Hat { opcode, target } => {
                 map.serialize_entry("opcode", opcode)?;
                 map.serialize_entry("target", &target.as_deref())?;
-                format!("hat {opcode} on {}", target.as_deref().unwrap_or("?"))
+                format!("hat {opcode} on {}", target.as_deref().unwrap_or("all targets"))
             }
             EventKind::Monitor { id, label, value } => {
                 map.serialize_entry("id", id)?;

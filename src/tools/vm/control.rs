@@ -15,13 +15,13 @@ pub fn tools() -> Vec<Tool> {
     vec![
         Tool::new(
             "sb3_vm_load",
-            "Loads the open project into a fresh VM, and returns its state. Nothing runs yet.",
+            "Starts afresh: loads the open project into a new VM, and returns its state. Nothing runs yet.",
             load,
         )
         .sets(&[CORE, SB3]),
         Tool::new(
             "sb3_vm_green_flag",
-            "Presses the green flag, first loading the project again if it was edited. \
+            "Presses the green flag, first loading the project if it is new or was edited. \
              Its scripts start with the next sb3_vm_run.",
             green_flag,
         )
@@ -71,7 +71,10 @@ fn with_warnings(workspace: &mut Workspace, mut body: Value) -> Result<Value> {
 
 fn green_flag(workspace: &mut Workspace, _: NoArgs, _: &Call) -> Result<Reply> {
     let mut body = json!({"greenFlag": true});
-    if workspace.is_vm_stale() {
+    if workspace.playtest.loaded.is_none() {
+        workspace.load_vm(Engine::default(), random_state(None))?;
+        body = with_warnings(workspace, body)?;
+    } else if workspace.is_vm_stale() {
         let loaded = workspace.playtest.loaded()?;
         let (engine, seed) = (loaded.engine, loaded.seed);
         workspace.load_vm(engine, seed)?;

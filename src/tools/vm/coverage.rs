@@ -3,11 +3,13 @@
 use anyhow::Result;
 use greenflag_mcp::{Call, Reply};
 use greenflag_playtest::{CoverageReport, Limit, Replays};
+use greenflag_sb3::Project;
 use greenflag_vm::inspect::Coverage;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
+use super::block_text::BlockTexts;
 use super::{reply, targets_named};
 use crate::tools::{CORE, SB3, Tool};
 use crate::workspace::Workspace;
@@ -16,8 +18,8 @@ pub fn tools() -> Vec<Tool> {
     vec![
         Tool::new(
             "sb3_vm_coverage",
-            "Says which scripts and blocks never ran, and which did the most work, over all runs since sb3_vm_load. \
-             Nothing needs switching on first.",
+            "Says which scripts and blocks never ran, and which did the most work, over all runs since the project was \
+             loaded.",
             coverage,
         )
         .sets(&[CORE, SB3]),
@@ -51,7 +53,7 @@ fn coverage(workspace: &mut Workspace, args: Args, call: &Call) -> Result<Reply>
         report.never_ran.retain(|script| script.name.target == name);
         report.partly_ran.retain(|script| script.name.target == name);
     }
-    let mut body = json!(report);
+    let mut body = with_block_texts(&report, &loaded.project);
     body["frames"] = replays.frames_counted().into();
     if replays.frames_lost() > 0 {
         body["framesLost"] = replays.frames_lost().into();
@@ -65,4 +67,25 @@ fn coverage(workspace: &mut Workspace, args: Args, call: &Call) -> Result<Reply>
         *replays = Replays::default();
     }
     Ok(reply(workspace, body).paging("Pass `target` to list fewer."))
+}
+
+/// The report, with the text of each busiest block and of the first block of each missed stretch.
+fn with_block_texts(report: &CoverageReport, project: &Project) -> Value {
+    let mut places = Vec::new();
+    for (index, script) in report.busiest.iter().enumerate() {
+        places.push((format!("/busiest/{index}"), script.name.target.as_str(), script.busiest_block.as_str()));
+    }
+    for (index, script) in report.partly_ran.iter().enumerate() {
+        places.extend(script.missed.iter().enumerate().map(|(at, stretch)| {
+            (format!("/partlyRan/{index}/missed/{at}"), script.name.target.as_str(), stretch.id.as_str())
+        }));
+    }
+    let texts = BlockTexts::new(project, places.iter().map(|&(_, target, id)| (target, id)));
+    let mut body = json!(report);
+    for (pointer, target, id) in places {
+        if let Some(row) = body.pointer_mut(&pointer) {
+            row["text"] = texts.get(target, id);
+        }
+    }
+    body
 }

@@ -45,6 +45,8 @@ impl Prepared {
 
     /// For text that must give a value.
     pub fn condition(workspace: &mut Workspace, text: &str, target: Option<&str>) -> Result<Self> {
+        // A missing VM is no fault of the condition.
+        workspace.player()?;
         let prepared = Prepared::new(workspace, text, target, 0).context("`condition` cannot be read")?;
         ensure!(prepared.snippet.is_reporter(), "`condition` must be one condition, such as `<(score) > (4)>`.");
         Ok(prepared)

@@ -11,6 +11,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::block_text::BlockTexts;
 use super::{PAGING, find_variable, reply, targets_named};
 use crate::tools::{CORE, SB3, Tool, number};
 use crate::workspace::{Loaded, Workspace};
@@ -67,15 +68,18 @@ struct Only {
 }
 
 fn threads(workspace: &mut Workspace, args: Only, _: &Call) -> Result<Reply> {
-    let vm = &workspace.player()?.vm;
+    let Loaded { player, project, .. } = workspace.playtest.loaded()?;
+    let vm = &player.vm;
     let only = args.target.filter(|name| !name.is_empty()).map(|name| targets_named(vm, Some(&name))).transpose()?;
     let mut threads = vm.threads().filter(|it| only.as_ref().is_none_or(|targets| targets[0].name() == it.target));
-    let rows: Vec<Value> = threads.by_ref().take(MOST_ROWS).map(thread_row).collect();
+    let shown: Vec<_> = threads.by_ref().take(MOST_ROWS).collect();
+    let texts = BlockTexts::new(project, shown.iter().filter_map(|thread| Some((thread.target, thread.block_id?))));
+    let rows: Vec<Value> = shown.into_iter().map(|thread| thread_row(thread, &texts)).collect();
     let body = json!({"count": rows.len() + threads.count(), "threads": rows});
     Ok(reply(workspace, body).paging("Pass `target` to list fewer."))
 }
 
-fn thread_row(thread: ThreadView) -> Value {
+fn thread_row(thread: ThreadView, texts: &BlockTexts) -> Value {
     let status_name = match thread.status {
         ThreadStatus::Running => "running",
         ThreadStatus::Promised => "promise-wait",
@@ -91,6 +95,7 @@ fn thread_row(thread: ThreadView) -> Value {
         "status": thread.status as u8,
         "statusName": status_name,
         "topBlock": thread.block_id,
+        "text": thread.block_id.map(|id| texts.get(thread.target, id)),
         "stackDepth": thread.depth,
         "isCompiled": thread.is_compiled,
         // Monitors are worked out when they are asked for, and have no threads.

@@ -1,5 +1,6 @@
 //! Playing and debugging the open project.
 
+mod block_text;
 mod control;
 mod coverage;
 mod eval;

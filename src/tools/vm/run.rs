@@ -91,6 +91,9 @@ impl Play {
 pub(super) fn take_events(vm: &mut Vm, most: Option<usize>) -> EventLog {
     vm.log_monitors();
     let mut events = EventLog::take(vm);
+    if most.is_none() {
+        events.fold_broadcasts();
+    }
     events.trim(most.unwrap_or(DEFAULT_EVENTS));
     events
 }
@@ -140,7 +143,7 @@ struct Run {
     /// Run no faster than real time, for up to 60 s.
     #[serde(default)]
     paced: bool,
-    /// Default 100. Debug events and older ones are dropped first.
+    /// Default 100, with frequent broadcasts only counted. Debug events and older ones are dropped first.
     max_events: Option<usize>,
 }
 
@@ -185,8 +188,10 @@ fn step_frame(workspace: &mut Workspace, _: NoArgs, call: &Call) -> Result<Reply
         "after": State::of(&player.vm).brief(),
         "delta": {"newThreads": new_threads.collect::<Value>(), "newEvents": log["events"].take()},
     });
-    if let Some(dropped) = log.get_mut("eventsDropped") {
-        body["eventsDropped"] = dropped.take();
+    for key in ["eventsDropped", "repeatedBroadcasts"] {
+        if let Some(count) = log.get_mut(key) {
+            body[key] = count.take();
+        }
     }
     add_remarks(&mut body, player, &outcome);
     run_reply(workspace, body, false)
