@@ -12,10 +12,12 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{SPY, Tool, resolve_path};
-use crate::workspace::Workspace;
+use crate::workspace::{Origin, Workspace};
 
 pub fn tools() -> Vec<Tool> {
     let write = "Converts Python into ScratchPy blocks in a tab, and saves. What no block means exactly stays Python.";
+    let export = "Compiles a tab of beginner's Python to real Scratch blocks, as the open Scratch project. Takes numbers, \
+        text, lists, loops, functions, print, input, random and turtle; names any line that Scratch cannot do.";
     let mut tools = vec![
         Tool::new(
             "spy_open_project",
@@ -38,6 +40,7 @@ pub fn tools() -> Vec<Tool> {
             .read_only(),
         Tool::new("spy_remove_package_blocks", "Removes a module's blocks. Those in use become Python.", remove_pack)
             .writes(),
+        Tool::new("spy_export_sb3", export, export_sb3),
     ];
     tools.extend(python::tools());
     tools.into_iter().map(|tool| tool.sets(&[SPY])).collect()
@@ -223,4 +226,41 @@ fn remove_pack(workspace: &mut Workspace, Module { module }: Module, _: &Call) -
         let outcome = if project.remove_pack(&module)? { "Removed the" } else { "There are no" };
         Ok(format!("{outcome} blocks for {module}"))
     })
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Export {
+    /// The tab. Default: the first.
+    #[serde(default)]
+    file: String,
+    /// Also save the Scratch project as this .sb3 file.
+    #[serde(default)]
+    path: String,
+    /// Replace a file that was not opened or saved here.
+    #[serde(default)]
+    overwrite: bool,
+    /// Drop the unsaved edits of the open Scratch project.
+    #[serde(default)]
+    discard: bool,
+}
+
+fn export_sb3(workspace: &mut Workspace, args: Export, call: &Call) -> Result<Reply> {
+    workspace.ensure_replaceable(args.discard)?;
+    let project = store::current(workspace)?;
+    let tab = &project.tabs[find_tab(&project, &args.file)?];
+    let exported = project.export(tab)?;
+    let (origin, place) = if args.path.is_empty() {
+        (Origin::New, "sb3_save_project writes it to a file.".to_owned())
+    } else {
+        call.check_may_write()?;
+        let path = resolve_path(&args.path)?;
+        workspace.files.save(&path, &exported.to_bytes(6)?, args.overwrite)?;
+        let place = format!("It is saved as {}", path.display());
+        (Origin::File(path), place)
+    };
+    workspace.open(exported, origin, args.discard)?;
+    Ok(Reply::text(format!(
+        "The tab {} is now the open Scratch project. The green flag runs it, and it prints to the list `output`. {place}",
+        tab.name
+    )))
 }

@@ -153,3 +153,21 @@ async fn a_package_is_installed_for_the_project_and_its_blocks_are_used() {
     assert_has(&session.text("spy_add_package_blocks", json!({"module": "colorsys"})).await, "Added 6 blocks");
     assert_has(&session.text("spy_add_package_blocks", json!({"module": "absent"})).await, "No module named 'absent'");
 }
+
+#[tokio::test]
+async fn an_export_is_the_open_project_and_draws_with_the_pen() {
+    let session = start(&[]).await;
+    write(&session, "x = 1\nd = {}\n").await;
+    assert_has(&session.error("spy_export_sb3", json!({})).await, "line 2: `{}`");
+    let source = "import turtle\nt = turtle.Turtle()\nt.pensize(9)\nt.color('red')\nt.left(90)\nt.forward(100)\n\
+        t.right(90)\nt.forward(1000)\nprint(7 / 7)";
+    write(&session, source).await;
+    assert_has(&session.text("spy_export_sb3", json!({"path": "out.sb3"})).await, "It is saved as");
+    session.json("sb3_vm_load", json!({})).await;
+    session.json("sb3_vm_green_flag", json!({})).await;
+    session.json("sb3_vm_run", json!({})).await;
+    let stage = session.image("sb3_screenshot", json!({})).await;
+    let (red, white) = ([255, 0, 0], [255; 3]);
+    assert_eq!([(240, 130), (440, 80), (300, 130)].map(|(x, y)| stage.get_pixel(x, y).0), [red, red, white]);
+    assert_has(&session.sandbox.run(&["run", "out.sb3", "--until-idle", "--json"]).unwrap(), "\"1.0\"");
+}

@@ -77,8 +77,8 @@ pub struct Spec {
     pub rows: Vec<Vec<Part>>,
     pub code: String,
     pub imports: Vec<String>,
-    /// The Python for a dropdown's option, where it is not the option itself.
-    choices: HashMap<(String, String), String>,
+    /// A dropdown, an option and its Python, where that is not the option itself.
+    choices: Vec<[String; 3]>,
 }
 
 impl Kind {
@@ -108,7 +108,7 @@ impl Spec {
             rows: rows.iter().map(|row| read_row(row)).collect(),
             code: code.to_owned(),
             imports: Vec::new(),
-            choices: HashMap::new(),
+            choices: Vec::new(),
         }
     }
 
@@ -122,8 +122,8 @@ impl Spec {
 
     /// The Python for a dropdown that is set to `option`.
     pub fn choice(&self, slot: &Slot, option: &str) -> String {
-        match (self.choices.get(&(slot.name.clone(), option.to_owned())), slot.kind) {
-            (Some(code), _) => code.clone(),
+        match (self.choices.iter().find(|[name, known, _]| *name == slot.name && known == option), slot.kind) {
+            (Some([.., code]), _) => code.clone(),
             (None, Kind::QuotedChoice) => quote(option),
             (None, Kind::NameChoice) => identifier(option),
             (None, _) => option.to_owned(),
@@ -183,7 +183,7 @@ pub fn pack_specs(pack: &Pack) -> impl Iterator<Item = Spec> {
         spec.imports = block.imports.clone();
         for (slot, options) in block.other.get("maps").and_then(Value::as_object).into_iter().flatten() {
             for (option, code) in options.as_object().into_iter().flatten() {
-                spec.choices.extend(code.as_str().map(|code| ((slot.clone(), option.clone()), code.to_owned())));
+                spec.choices.extend(code.as_str().map(|code| [slot.clone(), option.clone(), code.to_owned()]));
             }
         }
         spec
@@ -219,7 +219,7 @@ fn read_table(table: &'static str) -> Vec<Spec> {
         }
         let spec = specs.last_mut().expect("the table starts with a block");
         if let ["", "", slot, option, code] = line.splitn(5, ' ').collect::<Vec<_>>()[..] {
-            spec.choices.insert((slot.to_owned(), option.to_owned()), code.to_owned());
+            spec.choices.push([slot, option, code].map(str::to_owned));
         }
         for module in MODULES {
             let is_used = line.split([' ', '(']).any(|word| word.starts_with(&format!("{module}.")));

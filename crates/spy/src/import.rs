@@ -68,11 +68,11 @@ impl Project {
         let module = importer.declare(self, parsed.suite());
         importer.fill(&mut tab, parsed.suite());
         tab.module = Some(module);
-        for script in &tab.scripts {
-            let function = script.blocks[0].defines().map(|name| &importer.functions[name]);
-            self.functions
-                .extend(function.filter(|new| self.functions.iter().all(|old| old.name != new.name)).cloned());
+        for known in &self.functions {
+            importer.functions.remove(known.name.as_str());
         }
+        let defined = tab.scripts.iter().filter_map(|script| script.blocks[0].defines());
+        self.functions.extend(defined.filter_map(|name| importer.functions.remove(name)));
         arrange(&mut tab);
         let is_package =
             |module: &str| !names::is_standard_module(module) && self.tabs.iter().all(|tab| tab.name != module);

@@ -1,11 +1,13 @@
 //! Console Python as the blocks of ScratchPy Studio: the `.spy` format, and conversion in both directions.
 //!
 //! [`Project::write_python`] uses a block only where [`Project::python`] gives the same syntax tree back.
+//! [`Project::export`] compiles a subset of Python to a real Scratch project.
 
 #![deny(unsafe_code)]
 
 mod catalogue;
 mod describe;
+mod export;
 mod file;
 mod generate;
 mod import;

@@ -133,6 +133,9 @@ pub fn is_constant(expr: &Expr) -> bool {
 /// Whether a slot that takes anything would read this text as a constant and not as a string.
 pub fn reads_as_constant(text: &str) -> bool {
     let text = text.trim();
+    if text.parse::<u32>().is_ok() && (text == "0" || text.starts_with(|first| ('1'..='9').contains(&first))) {
+        return true;
+    }
     let could_be = text.starts_with(|first: char| first.is_ascii_digit() || "+-.(TFN#\\".contains(first));
     could_be && expression(text).is_some_and(|expr| is_constant(&expr))
 }

@@ -66,6 +66,14 @@ impl Project {
         Ok(Item { kind, owner, name: name.to_owned(), key: id })
     }
 
+    /// Sets the width and height of a list's readout, if it has one.
+    pub fn set_monitor_size(&mut self, item: &Item, [width, height]: [u32; 2]) {
+        if let Some(index) = self.monitors().iter().position(|monitor| monitor_mention(self, item, monitor).is_some()) {
+            let monitor = &mut self.root_mut()["monitors"][index];
+            (monitor["width"], monitor["height"]) = (width.into(), height.into());
+        }
+    }
+
     /// Shows or hides the readout of a variable or list. A new one goes below those that show at the left edge.
     pub fn set_monitor_visible(&mut self, item: &Item, visible: bool) {
         const MARGIN: f64 = 5.0;

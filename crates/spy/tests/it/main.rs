@@ -1,4 +1,5 @@
 mod conversion;
+mod export;
 mod format;
 
 use std::{fs, path::Path, process::Command, sync::LazyLock, time::Duration};
