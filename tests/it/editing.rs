@@ -211,6 +211,22 @@ async fn comments_work_with_and_without_a_target() {
 }
 
 #[tokio::test]
+async fn a_patch_warns_of_what_it_leaves_wrong_in_its_target() {
+    let session = new_project().await;
+    let patch = async |name: &str, path: &str, value: Value| {
+        session
+            .json("sb3_patch_target", json!({"name": name, "patch": [{"op": "add", "path": path, "value": value}]}))
+            .await
+    };
+    let reply = patch("Sprite1", "/blocks/a", json!({"opcode": "looks_sya", "topLevel": true})).await;
+    let checked = session.json("sb3_validate_blocks", json!({"target": "Sprite1"})).await;
+    let warning = reply["warnings"][0].as_str().unwrap();
+    assert_has(warning, "Scratch has no block looks_sya");
+    assert_eq!(checked["warnings"][0], format!("Sprite1: {warning}"));
+    assert_eq!(patch("Stage", "/volume", json!(50)).await.get("warnings"), None);
+}
+
+#[tokio::test]
 async fn a_patch_keeps_order_and_may_not_damage_the_project() {
     let session = new_project().await;
     let add = |path: &str, value: Value| json!({"op": "add", "path": path, "value": value});

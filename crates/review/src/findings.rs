@@ -54,13 +54,18 @@ impl Finding {
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }
+
+    /// `message [rule]`, and below it the script, indented.
+    pub fn detail(&self) -> String {
+        let lines = self.script.iter().flat_map(|script| script.lines());
+        lines.fold(format!("{} [{}]", self.message, self.rule), |text, line| text + "\n    " + line)
+    }
 }
 
-/// `target: message [rule]`, and below it the script, indented.
+/// The target, then the [detail](Finding::detail).
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {} [{}]", self.target.as_deref().unwrap_or("Project"), self.message, self.rule)?;
-        self.script.iter().flat_map(|script| script.lines()).try_for_each(|line| write!(f, "\n    {line}"))
+        write!(f, "{}: {}", self.target.as_deref().unwrap_or("Project"), self.detail())
     }
 }
 

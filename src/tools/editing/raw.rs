@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result, anyhow, ensure};
 use greenflag_mcp::{Call, Reply, suggest};
+use greenflag_review::Finding;
 use greenflag_sb3::{
     Members, catalogue,
     edit::{Kind, Patch},
@@ -12,7 +13,7 @@ use serde_json::{Map, Value, json};
 
 use super::given;
 use crate::{
-    tools::{SB3, Tool},
+    tools::{SB3, Tool, check},
     workspace::Workspace,
 };
 
@@ -91,7 +92,7 @@ fn patch(workspace: &mut Workspace, args: PatchTarget, _: &Call) -> Result<Reply
     let project = workspace.project()?;
     let target = project.target_at(index);
     let names = |kind| project.items(kind, index).into_iter().map(|item| item.name).collect::<Value>();
-    Ok(Reply::json(json!({
+    let mut reply = json!({
         "patched": args.name,
         "ops": count,
         "target": {
@@ -100,7 +101,13 @@ fn patch(workspace: &mut Workspace, args: PatchTarget, _: &Call) -> Result<Reply
             "variables": names(Kind::Variable), "lists": names(Kind::List),
             "blocks": target.json()["blocks"].as_object().map_or(0, Map::len),
         },
-    })))
+    });
+    let mut found = check::findings_in(project, Some(target.name()));
+    found.retain(|finding| finding.target.is_some());
+    if !found.is_empty() {
+        reply["warnings"] = found.iter().map(Finding::detail).collect();
+    }
+    Ok(Reply::json(reply).paging("sb3_validate_blocks gives the warnings too."))
 }
 
 #[derive(Deserialize, JsonSchema)]
