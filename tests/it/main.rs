@@ -12,6 +12,7 @@ mod saving;
 
 mod assimilate;
 mod conformance;
+mod contract;
 mod gobo;
 mod http;
 mod project;
