@@ -3,7 +3,7 @@
 use std::fs;
 
 use greenflag_notation::Mode;
-use greenflag_sb3::Project;
+use greenflag_sb3::{Asset, Project};
 use serde_json::{Value, json};
 
 use crate::harness::{GAME, Sandbox, Session, assert_has};
@@ -24,6 +24,7 @@ fn each_bug_is_found() {
         ("switch costume to (absent v)", "missing-costume"),
         ("start sound (absent v)", "missing-sound"),
         ("go to (Absent v)", "missing-sprite"),
+        ("say ([absent v] of (Cat v))", "missing-variable"),
         ("wait until <>", "endless-loop"),
         ("wait until <(lives) = (1)>\nshow variable [lives v]", "endless-loop"),
         ("spin\nhide\n\ndefine spin\nforever\nshow\nend", "unreachable"),
@@ -36,6 +37,17 @@ fn each_bug_is_found() {
     ] {
         assert_eq!(rules(&format!("when flag clicked\n{text}")), [rule], "{text}");
     }
+}
+
+#[test]
+fn a_call_whose_definition_is_gone_is_found() {
+    let mut project = Project::starter("Cat").unwrap();
+    greenflag_notation::write(&mut project, 1, "when flag clicked\njump\n\ndefine jump\nshow", Mode::Replace).unwrap();
+    assert_eq!(greenflag_review::findings(&project), []);
+    let scripts = project.target_at(1).scripts();
+    project.set_scripts(1, &scripts[..1]).unwrap();
+    let rules: Vec<_> = greenflag_review::findings(&project).iter().map(|finding| finding.rule).collect();
+    assert_eq!(rules, ["missing-definition"]);
 }
 
 #[test]
@@ -71,6 +83,20 @@ fn the_limits_of_the_website_are_errors() {
     project.set_list(0, "big", &["x".repeat(6 << 20).into()]).unwrap();
     let findings = greenflag_review::findings(&project);
     assert!(findings[0].is_error() && findings[0].rule == "too-large", "{findings:?}");
+}
+
+#[test]
+fn an_asset_may_have_ten_megabytes_and_no_more() {
+    let findings = |size: usize| {
+        let mut project = Project::starter("Cat").unwrap();
+        let file = project.target_at(1).costumes().remove(0).file_name;
+        project.insert_asset(file, Asset::new(vec![b' '; size]));
+        greenflag_review::findings(&project)
+    };
+    assert_eq!(findings(10 << 20), []);
+    let [finding] = &findings((10 << 20) + 1)[..] else { panic!("expected one finding") };
+    assert!(finding.is_error());
+    assert_eq!((finding.rule, finding.target.as_deref()), ("too-large", Some("Cat")));
 }
 
 #[test]

@@ -1,7 +1,8 @@
 //! Unpacking, packing and comparing.
 
-use std::fs;
+use std::{env, fs, process::Command};
 
+use greenflag_notation::Mode;
 use greenflag_sb3::Project;
 use serde_json::{Value, json};
 
@@ -73,4 +74,37 @@ async fn the_tools_unpack_compare_and_pack() {
     let packed = session.text("sb3_git_pack", json!({"project_dir": "tree", "sb3_path": "packed.sb3"})).await;
     assert_has(&packed, "Packed 3 files");
     assert_eq!(session.sandbox.run(&["diff", "new.sb3", "packed.sb3"]).unwrap(), "");
+}
+
+#[test]
+fn git_shows_changed_scripts_through_textconv() {
+    if Command::new("git").arg("--version").output().is_err() {
+        return eprintln!("skipped: git is not installed");
+    }
+    let sandbox = Sandbox::new();
+    let git = |args: &[&str]| {
+        let mut command = Command::new("git");
+        // Under a hook, these would lead to the repository of whoever runs the tests.
+        for (name, _) in env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("GIT_")) {
+            command.env_remove(name);
+        }
+        command.env("GIT_CONFIG_GLOBAL", sandbox.path("absent")).env("GIT_CONFIG_NOSYSTEM", "1");
+        command.env("GREENFLAG", env!("CARGO_BIN_EXE_greenflag"));
+        let output = command.args(args).current_dir(sandbox.path("")).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    };
+    let save = |steps: u32| {
+        let (mut project, text) =
+            (Project::starter("Cat").unwrap(), format!("when flag clicked\nmove ({steps}) steps"));
+        greenflag_notation::write(&mut project, 1, &text, Mode::Replace).unwrap();
+        sandbox.write("my game.sb3", project.to_bytes(6).unwrap());
+    };
+    git(&["init"]);
+    git(&["config", "diff.sb3.textconv", "\"$GREENFLAG\" scripts"]);
+    sandbox.write(".gitattributes", "*.sb3 diff=sb3\n");
+    save(10);
+    git(&["add", "my game.sb3"]);
+    save(2000);
+    assert_has(&git(&["diff"]), "\n-move (10) steps\n+move (2000) steps\n");
 }
