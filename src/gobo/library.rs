@@ -37,10 +37,7 @@ pub fn find(version: &str) -> Result<PathBuf> {
 }
 
 async fn download(url: &str) -> Result<Vec<u8>> {
-    // It fails only if a provider is installed already.
-    #[expect(deprecated, reason = "the other provider needs more than a C compiler to build")]
-    let _ = rustls::crypto::ring::default_provider().install_default();
-    let client = reqwest::Client::builder().timeout(PATIENCE);
+    let client = greenflag_tls::client_builder().timeout(PATIENCE);
     // A mirror on plain HTTP must work on a machine that has no root certificates.
     let client = if url.starts_with("http:") { client.no_proxy().tls_certs_only([]) } else { client };
     let mut response = client.build()?.get(url).send().await?.error_for_status()?;

@@ -1,10 +1,12 @@
 //! The streamable HTTP transport.
 
 use std::{
+    fs,
     process::{Command, Stdio},
     time::Duration,
 };
 
+use greenflag_sb3::Project;
 use reqwest::{RequestBuilder, StatusCode};
 use rmcp::{
     model::ProtocolVersion,
@@ -24,7 +26,7 @@ pub struct HttpServer {
     url: String,
     http: reqwest::Client,
     _process: tokio::process::Child,
-    _sandbox: Sandbox,
+    sandbox: Sandbox,
 }
 
 pub fn sessionless() -> ClientLifecycleMode {
@@ -44,10 +46,8 @@ impl HttpServer {
                 break url.to_owned();
             }
         };
-        #[expect(deprecated, reason = "the other provider needs more than a C compiler to build")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        let http = reqwest::Client::builder().no_proxy().tls_certs_only([]).build().unwrap();
-        Self { url, http, _process: process, _sandbox: sandbox }
+        let http = greenflag_tls::client_builder().no_proxy().tls_certs_only([]).build().unwrap();
+        Self { url, http, _process: process, sandbox }
     }
 
     pub async fn connect(&self) -> Session {
@@ -179,4 +179,29 @@ async fn sessions_are_bounded_in_number_and_idle_time() {
     tokio::time::timeout(Duration::from_secs(60), room).await.unwrap();
     let ping = server.post("ping", json!({})).header("Mcp-Session-Id", &opened.headers()["Mcp-Session-Id"]);
     assert_eq!(status(ping).await, 404);
+}
+
+#[tokio::test]
+async fn the_unsaved_edits_of_an_idle_session_go_to_a_recovery_file() {
+    let server = HttpServer::start(|command| command.args(["--idle-timeout", "2"])).await;
+    let opened = server.initialize().send().await.unwrap();
+    let id = &opened.headers()["Mcp-Session-Id"];
+    let initialized = json!({"jsonrpc": "2.0", "method": "notifications/initialized"});
+    let notify = server.http.post(&server.url).header("Accept", "application/json, text/event-stream");
+    assert_eq!(status(notify.json(&initialized).header("Mcp-Session-Id", id)).await, 202);
+    for (tool, arguments) in [("sb3_new_project", json!({})), ("sb3_add_sprite", json!({"name": "Unsaved"}))] {
+        let call = server.post("tools/call", json!({"name": tool, "arguments": arguments}));
+        call.header("Mcp-Session-Id", id).send().await.unwrap().text().await.unwrap();
+    }
+    let recovered = async {
+        loop {
+            let mut files = fs::read_dir(server.sandbox.path("data/recovery")).into_iter().flatten().flatten();
+            match files.find_map(|file| Project::open(&file.path()).ok()) {
+                Some(project) => break project,
+                None => tokio::time::sleep(Duration::from_millis(200)).await,
+            }
+        }
+    };
+    let project = tokio::time::timeout(Duration::from_secs(30), recovered).await.unwrap();
+    assert!(project.target("Unsaved").is_some());
 }

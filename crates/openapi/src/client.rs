@@ -90,10 +90,8 @@ fn is_local(url: &Url) -> bool {
 
 /// A client for `url`.
 pub(crate) fn builder(url: &Url) -> ClientBuilder {
-    // This fails only if a provider is already installed.
-    #[expect(deprecated, reason = "the other provider needs more than a C compiler to build")]
-    let _ = rustls::crypto::ring::default_provider().install_default();
-    let builder = if is_local(url) { ClientBuilder::new().no_proxy() } else { ClientBuilder::new() };
+    let builder = greenflag_tls::client_builder();
+    let builder = if is_local(url) { builder.no_proxy() } else { builder };
     // Plain HTTP must work on a machine that has no root certificates.
     if url.scheme() == "https" { builder } else { builder.tls_certs_only([]) }
 }

@@ -1,7 +1,7 @@
 use std::io;
 use std::path::PathBuf;
 
-use crate::limits::{MAX_COMMENT_CHARACTERS, MAX_NESTING, MAX_REPEATED_BLOCKS};
+use crate::limits::{MAX_COMMENT_CHARACTERS, MAX_JSON_DEPTH, MAX_NESTING, MAX_REPEATED_BLOCKS};
 
 /// Why a project could not be read or changed. Each message is complete: it names the cause and the way out.
 #[derive(Debug, thiserror::Error)]
@@ -19,6 +19,11 @@ pub enum Error {
     Entry { name: String, cause: String },
     #[error("project.json is not valid JSON: {0}. Correct it there, or download the project again if it is cut short")]
     Json(serde_json::Error),
+    #[error(
+        "project.json nests values more than {MAX_JSON_DEPTH} deep, or Scratch 2 blocks more than {MAX_NESTING} deep. \
+         Flatten the value, or split the script into custom blocks"
+    )]
+    JsonTooDeep,
     #[error("this is not a Scratch project: {0}. Give an .sb3 file or a project.json, as Scratch 3 saves them")]
     NotAProject(String),
     #[error("this is a Scratch 1 project. Load it in the Scratch editor and save it as .sb3")]

@@ -2,10 +2,12 @@
 
 use std::borrow::Cow;
 
+use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use crate::limits::{MAX_JSON_DEPTH, MAX_SCRATCH2_JSON_DEPTH};
 use crate::tree::Scalar;
-use crate::{Error, text};
+use crate::{Error, scratch2, text};
 
 /// The text of a JSON file. As in Scratch, bytes that are not UTF-8 become U+FFFD.
 pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
@@ -13,7 +15,40 @@ pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
 }
 
 pub(crate) fn parse(source: &str) -> Result<Value, Error> {
-    serde_json::from_str(&rewrite_escapes(&hold_private_characters(source))).map_err(Error::Json)
+    let source = hold_private_characters(source);
+    let source = rewrite_escapes(&source);
+    serde_json::from_str(&source).or_else(|refusal| match depth(&source) {
+        0..=MAX_JSON_DEPTH => Err(Error::Json(refusal)),
+        depth if depth > MAX_SCRATCH2_JSON_DEPTH => Err(Error::JsonTooDeep),
+        // Only Scratch 2 nests its blocks, and none of its JSON outlives the conversion.
+        _ => Some(parse_deep(&source)?).filter(scratch2::is_object).ok_or(Error::JsonTooDeep),
+    })
+}
+
+/// Recurses as deep as `source` nests.
+fn parse_deep(source: &str) -> Result<Value, Error> {
+    let mut parser = serde_json::Deserializer::from_str(source);
+    parser.disable_recursion_limit();
+    let value = Value::deserialize(&mut parser).map_err(Error::Json)?;
+    parser.end().map_err(Error::Json)?;
+    Ok(value)
+}
+
+/// How deep arrays and objects lie inside one another.
+fn depth(source: &str) -> usize {
+    let (mut open, mut deepest, mut in_string) = (0usize, 0, false);
+    let mut bytes = source.bytes();
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'"' => in_string = !in_string,
+            b'\\' if in_string => _ = bytes.next(),
+            b'[' | b'{' if !in_string => open += 1,
+            b']' | b'}' if !in_string => open = open.saturating_sub(1),
+            _ => {}
+        }
+        deepest = deepest.max(open);
+    }
+    deepest
 }
 
 /// Compact JSON, with escapes for the surrogates that stand-ins hold.

@@ -11,6 +11,12 @@ pub const MAX_ENTRY_BYTES: u64 = 128 * MB;
 /// How deep blocks may lie inside one another. The length of a stack does not count.
 pub const MAX_NESTING: usize = 10_000;
 
+/// How deep arrays and objects may lie inside one another. It is serde_json's own limit.
+pub const MAX_JSON_DEPTH: usize = 127;
+
+/// The same for Scratch 2, where each C block is an array that holds its stack in another.
+pub const MAX_SCRATCH2_JSON_DEPTH: usize = 2 * MAX_NESTING + MAX_JSON_DEPTH;
+
 /// How many extra blocks a target's tree may gain from blocks that are linked from several places.
 pub const MAX_REPEATED_BLOCKS: usize = 100_000;
 

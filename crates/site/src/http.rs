@@ -199,10 +199,7 @@ impl Site {
             return Ok(connection);
         }
         let route = Route::new(self.origin.as_deref())?;
-        // This fails only if a provider is installed already.
-        #[expect(deprecated, reason = "the other provider needs more than a C compiler to build")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        let builder = Client::builder()
+        let builder = greenflag_tls::client_builder()
             .user_agent(USER_AGENT)
             .http1_only()
             .connect_timeout(self.patience / 3)

@@ -1,7 +1,7 @@
 use std::io::{Cursor, Write};
 
 use greenflag_sb3::tree::{LiteralKind, Operand};
-use greenflag_sb3::{MonitorMode, Project, RotationStyle, validate};
+use greenflag_sb3::{Error, MAX_NESTING, MonitorMode, Project, RotationStyle, STACK_SIZE, validate};
 
 const JSON: &str = include_str!("../../../../tests/fixtures/scratch2.json");
 const SVG: &str = r#"<svg viewBox="0 0 9 9"><linearGradient/><text x="5" font-family="Gloria" font-size="22">a
@@ -53,4 +53,24 @@ fn vector_costumes_are_rewritten_whether_they_come_in_the_archive_or_later() {
             assert!(svg.contains(part), "{part} in {svg}");
         }
     }
+}
+
+#[test]
+fn scripts_nest_as_deep_as_in_scratch_3() {
+    let chain = |depth: usize| {
+        let (open, close) = (r#"[["doIfElse", false, null, "#.repeat(depth - 1), "]]".repeat(depth - 1));
+        let name = r#"\"["#.repeat(3 * MAX_NESTING);
+        format!(r#"{{"objName": "{name}", "scripts": [[0, 0, {open}[["nextScene"]]{close}]]}}"#)
+    };
+    let check = move || {
+        let open = |json: String| Project::from_bytes(json.into());
+        let project = open(chain(MAX_NESTING)).unwrap();
+        assert_eq!(project.stage().json()["blocks"].as_object().unwrap().len(), MAX_NESTING);
+        assert!(matches!(open(chain(MAX_NESTING + 2)), Err(Error::TooDeep(_))));
+        assert!(matches!(open(chain(20 * MAX_NESTING)), Err(Error::JsonTooDeep)));
+        assert!(matches!(open(chain(200) + "]"), Err(Error::Json(_))));
+        let scratch3 = format!(r#"{{"targets": [{{"isStage": true}}], "x": {}{}}}"#, "[".repeat(200), "]".repeat(200));
+        assert!(matches!(open(scratch3), Err(Error::JsonTooDeep)));
+    };
+    std::thread::Builder::new().stack_size(STACK_SIZE).spawn(check).unwrap().join().unwrap();
 }
