@@ -81,3 +81,11 @@ async fn a_file_name_gets_its_extension() {
     let saved = session.json("sb3_save_project", json!({"path": "game"})).await;
     assert!(saved["saved"].as_str().unwrap().ends_with("game.sb3"), "{saved}");
 }
+
+#[tokio::test]
+async fn markup_that_scratch_cannot_draw_is_refused() {
+    let session = started().await;
+    let sprite = |root: &str| json!({"name": "Dot", "svg": format!("{root}<circle r='9'/></svg>")});
+    assert_has(&session.error("sb3_add_sprite", sprite("<svg>")).await, "viewBox");
+    session.json("sb3_add_sprite", sprite("<svg viewBox='-9 -9 18 18'>")).await;
+}

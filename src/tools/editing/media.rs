@@ -81,6 +81,9 @@ pub(super) fn inline_costume(name: &str, svg: &str) -> Result<NewCostume> {
 }
 
 fn inline_image(svg: &str) -> Result<ImportedImage> {
+    // Scratch supplies a missing namespace only to a root that has attributes.
+    let is_bare = svg.find("<svg").is_some_and(|root| svg[root..].starts_with("<svg>"));
+    ensure!(!is_bare, "Scratch shows a bare <svg> as a question mark. Give it a size: <svg viewBox=\"0 0 40 40\">.");
     let image = import_image(svg.as_bytes()).ok().and_then(|mut frames| frames.pop());
     image.context(
         "`svg` is not SVG markup. It starts like <svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 40 40\">.",
