@@ -40,7 +40,8 @@ impl<'a> Stream<'a> {
         let mut sample_count = 0;
         while let Ok(Some(packet)) = self.reader.next_packet() {
             sample_count += match self.format {
-                Format::Mp3 => packet.dur.get(),
+                // Symphonia 0.6 leaves the encoder's delay and padding in `dur`, though decoding drops them.
+                Format::Mp3 => packet.dur.saturating_sub(packet.trim_start).saturating_sub(packet.trim_end).get(),
                 // The last packet of a WAV file that was cut short claims its full length.
                 _ => self.decoder.decode(&packet).map_or(0, |audio| audio.frames() as u64),
             };

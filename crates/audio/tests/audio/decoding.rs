@@ -57,6 +57,15 @@ fn mp3_is_measured_past_its_tag() {
 }
 
 #[test]
+fn mp3_is_measured_without_the_delay_and_padding_of_its_encoder() {
+    // Ten frames follow, with 576 samples of delay and 1,000 of padding.
+    let tag = [&b"Info\0\0\0\x01\0\0\0\x0aLAME3.100"[..], &[0; 12], &[0x24, 0x03, 0xE8]].concat();
+    let mut file = mp3(11);
+    file[21..][..tag.len()].copy_from_slice(&tag);
+    assert_eq!((probe(&file).unwrap().sample_count, decode(&file).unwrap().samples.len()), (9944, 9944));
+}
+
+#[test]
 fn damage_is_an_error_or_a_shorter_sound() {
     assert!(probe(b"").is_err() && probe(b"<svg/>").unwrap_err().to_string().contains("not a WAV or MP3"));
     for file in [wav(1, 2, 16, &[], &[7; 16]), adpcm(1, &[7; 15]), mp3(2)] {
