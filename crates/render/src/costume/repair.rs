@@ -3,21 +3,26 @@
 //! Scratch reads it with a forgiving HTML parser, removes what its sanitiser does not allow, and moves transforms
 //! into the coordinates of paths so that strokes have an even width.
 
+mod gradients;
+
 use std::borrow::Cow;
 use std::fmt::Write;
+use std::rc::Rc;
 
-use kurbo::{Affine, BezPath};
+use kurbo::{Affine, BezPath, Shape};
 use quick_xml::Reader;
 use quick_xml::escape::{escape, resolve_predefined_entity, unescape};
 use quick_xml::events::{BytesStart, Event};
 use svgtypes::{Length, LengthUnit, NumberListParser, PathParser, PathSegment};
 
+use self::gradients::Gradients;
 use crate::geometry::single;
 
 /// Elements nested deeper than this are left out.
 const DEEPEST: usize = 256;
 /// Paths with a larger arc are left out.
 const LARGEST_RADIUS: f64 = 1e12;
+const PAINTS: [&str; 2] = ["fill", "stroke"];
 
 /// An SVG file after repair.
 pub(super) struct Document {
@@ -27,6 +32,7 @@ pub(super) struct Document {
     /// The stated width and height, if both are absolute.
     pub size: Option<[f64; 2]>,
     pub widest_stroke: f64,
+    gradients: Gradients,
 }
 
 /// The view box that the root element states. Reads no further than that.
@@ -152,7 +158,8 @@ struct Inherited {
     is_stroked: bool,
     /// Even `stroke="none"` makes Scratch allow for a stroke when it measures.
     mentions_stroke: bool,
-    has_gradient_fill: bool,
+    /// The fill and the stroke, where they name a gradient or a pattern.
+    paints: [Option<Rc<str>>; 2],
     /// False inside masks and clip paths, whose strokes Scratch leaves alone.
     evens_strokes: bool,
 }
@@ -167,7 +174,10 @@ impl Inherited {
             is_stroked: element.get("style").is_some_and(|style| style.contains("stroke"))
                 || element.get("stroke").map_or(self.is_stroked, |stroke| stroke != "none"),
             mentions_stroke: self.mentions_stroke || element.get("stroke").is_some(),
-            has_gradient_fill: element.get("fill").map_or(self.has_gradient_fill, |fill| fill.starts_with("url")),
+            paints: [0, 1].map(|at| match element.get(PAINTS[at]) {
+                Some(paint) => paint.starts_with("url").then(|| paint.into()),
+                None => self.paints[at].clone(),
+            }),
             evens_strokes: self.evens_strokes && !matches!(element.name.as_str(), "mask" | "clipPath"),
         }
     }
@@ -183,17 +193,25 @@ impl Inherited {
         along.hypot(across) / std::f64::consts::SQRT_2
     }
 
-    /// The width that Scratch gives a path's stroke, unless it is the one that the transforms give it anyway.
-    fn evened_stroke_width(&self, path: &Element) -> Option<f64> {
-        let [a, b, c, d, ..] = self.transform.as_coeffs();
-        let [along, across] = self.scales();
-        let is_even = (along - across).abs() < 1e-4 && (a * c + b * d).abs() < 1e-4;
+    /// Whether the transform stretches all directions alike.
+    fn is_even(&self) -> bool {
+        let ([a, b, c, d, ..], [along, across]) = (self.transform.as_coeffs(), self.scales());
+        (along - across).abs() < 1e-4 && (a * c + b * d).abs() < 1e-4
+    }
+
+    /// The width that Scratch gives a path's stroke, if it moves the transform into the path's coordinates.
+    fn evened_stroke_width(&self) -> Option<f64> {
+        let width = self.stroke_width.trim().parse::<f64>().ok()? * self.mean_scale();
+        (self.evens_strokes && width.is_normal()).then_some(width)
+    }
+
+    /// Whether that makes the stroke look otherwise than under the transform.
+    fn reshapes_stroke(&self, path: &Element) -> bool {
         // Scratch scales the width in the attribute, but neither one in a style nor the lengths of dashes.
-        let keeps_scale = (across - 1.0).abs() < 1e-4
+        let keeps_scale = (self.scales()[1] - 1.0).abs() < 1e-4
             || path.get("style").is_none_or(|style| !style.contains("stroke-width"))
                 && path.get("stroke-dasharray").is_none_or(|dashes| dashes.is_empty() || dashes == "none");
-        let width = self.stroke_width.trim().parse::<f64>().ok()? * self.mean_scale();
-        (self.evens_strokes && self.is_stroked && width.is_normal() && !(is_even && keeps_scale)).then_some(width)
+        self.is_stroked && !(self.is_even() && keeps_scale)
     }
 }
 
@@ -209,13 +227,14 @@ impl Document {
             content: String::with_capacity(text.len()),
             size: width.zip(height).map(Into::into),
             widest_stroke: 0.0,
+            gradients: Gradients::default(),
         };
         let outside = Inherited {
             transform: Affine::IDENTITY,
             stroke_width: "1".to_owned(),
             is_stroked: false,
             mentions_stroke: false,
-            has_gradient_fill: false,
+            paints: [None, None],
             evens_strokes: true,
         };
         root.write_attributes(&mut document.root);
@@ -278,17 +297,27 @@ impl Document {
             let width = inherited.stroke_width.trim().parse::<f64>().unwrap_or(0.0) * scale;
             self.widest_stroke = self.widest_stroke.max(width).max(f64::from(inherited.mentions_stroke));
         }
+        self.gradients.note(&element);
         if element.name == "path"
-            && let Some(width) = inherited.evened_stroke_width(&element)
+            && (inherited.reshapes_stroke(&element)
+                || inherited.paints.iter().any(|paint| self.gradients.is_reshaped(paint.as_deref(), &inherited)))
+            && let Some(width) = inherited.evened_stroke_width()
             && let Some(Ok(path)) = element.get("d").map(BezPath::from_svg)
         {
-            // A gradient is laid out in the old coordinates, so the fill stays behind in them.
-            if inherited.has_gradient_fill {
-                let mut fill = element.clone();
-                fill.set("stroke", "none");
-                fill.write_start(&mut self.content);
-                self.content.push_str("</path>");
-                element.set("fill", "none");
+            for (name, paint) in PAINTS.into_iter().zip(&inherited.paints) {
+                let Some(paint) = paint else { continue };
+                match self.gradients.write_moved(paint, path.bounding_box(), &inherited, &mut self.content) {
+                    Some(moved) => element.set(name, moved),
+                    // What is defined later is laid out in the old coordinates, so the fill stays behind in them.
+                    None if name == "fill" => {
+                        let mut fill = element.clone();
+                        fill.set("stroke", "none");
+                        fill.write_start(&mut self.content);
+                        self.content.push_str("</path>");
+                        element.set("fill", "none");
+                    }
+                    None => {}
+                }
             }
             let [a, b, c, d, e, f] = parent.transform.inverse().as_coeffs();
             element.set("transform", format!("matrix({a} {b} {c} {d} {e} {f})"));

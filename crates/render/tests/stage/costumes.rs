@@ -134,3 +134,18 @@ fn a_file_is_read_only_when_it_is_needed() {
     assert!(!scene.touching_edge(sprite));
     assert_eq!(reads.load(Ordering::Relaxed), 1, "for the size, but not for the pixels");
 }
+
+#[test]
+fn gradients_move_with_a_transformed_path() {
+    let stops = r#"<stop offset="0.5" stop-color="red"/><stop offset="0.5" stop-color="blue"/>"#;
+    let defs =
+        format!(r#"<radialGradient id="r">{stops}</radialGradient><linearGradient id="l">{stops}</linearGradient>"#);
+    let draw = |paint: &str, transform: &str| {
+        picture(svg(100, &format!(r#"{defs}<path d="M0 0H100V20H0Z" {paint} transform="{transform}"/>"#)))
+    };
+    // Red within 18 of the middle. Stretched to the bounds, it would reach 25 across and 5 up.
+    let round = draw(r#"fill="url(#r)""#, "translate(0 40)");
+    assert_eq!([at(&round, 0, 8), at(&round, 15, 0), at(&round, 21, 0)], [RED, RED, BLUE]);
+    let mirrored = draw(r#"fill="none" stroke="url(#l)" stroke-width="6""#, "matrix(-1 0 0 2 100 30)");
+    assert_eq!([at(&mirrored, -20, 20), at(&mirrored, 20, 20)], [BLUE, RED]);
+}
