@@ -30,19 +30,23 @@ pub fn data_dir() -> Result<PathBuf> {
     }
 }
 
-/// Writes all of `bytes` or leaves the file as it was. Creates its folder, and writes through a symbolic link.
+/// Writes all of `bytes` or leaves the file as it was.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
+    let mut file = open_atomically(path)?;
+    file.write_all(bytes).and_then(|()| file.commit()).with_context(|| format!("Cannot write {}", path.display()))
+}
+
+/// A file that replaces `path` once it is committed. Creates its folder, and writes through a symbolic link.
+pub fn open_atomically(path: &Path) -> Result<AtomicWriteFile> {
     if let Ok(existing) = fs::metadata(path) {
         ensure!(existing.is_file(), "{} is not a file. Give the path of one.", path.display());
         ensure!(!existing.permissions().readonly(), "{} is read-only. Choose another path.", path.display());
     }
-    let write = |path: &Path| -> io::Result<()> {
+    let open = |path: &Path| -> io::Result<_> {
         path.parent().map_or(Ok(()), fs::create_dir_all)?;
-        let mut file = AtomicWriteFile::open(path)?;
-        file.write_all(bytes)?;
-        file.commit()
+        AtomicWriteFile::open(path)
     };
-    write(&real_path(path)).with_context(|| format!("Cannot write {}", path.display()))
+    open(&real_path(path)).with_context(|| format!("Cannot write {}", path.display()))
 }
 
 /// The files that were opened or written, as they were then. Only these may be replaced unasked.

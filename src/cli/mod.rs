@@ -5,6 +5,7 @@ mod build;
 mod check;
 mod decompile;
 mod git;
+mod grading;
 mod run;
 mod scripts;
 mod serve;
@@ -40,6 +41,10 @@ enum Command {
     Unpack(git::Unpack),
     /// Make an .sb3 of an unpacked folder
     Pack(git::Pack),
+    /// Test a project, or grade folders of them, against a spec
+    Test(grading::test::Args),
+    /// Merge the results of `test --json` into one report
+    Report(grading::report::Args),
     /// Compile a folder of goboscript to an .sb3
     Build(build::Args),
     /// Turn a project into a folder of goboscript
@@ -60,6 +65,8 @@ impl Cli {
             Some(Command::Diff(args)) => git::diff(args),
             Some(Command::Unpack(args)) => git::unpack(args),
             Some(Command::Pack(args)) => git::pack(args),
+            Some(Command::Test(args)) => Ok(grading::exit_code(grading::test::execute(args))),
+            Some(Command::Report(args)) => Ok(grading::exit_code(grading::report::execute(args))),
             Some(Command::Build(args)) => build::execute(args),
             Some(Command::Decompile(args)) => decompile::execute(args),
             Some(Command::SiteCheck(args)) => site_check::execute(args),

@@ -9,7 +9,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail, ensure};
-use greenflag_playtest::{Engine, EventLog, Film, Limit, Player, Report, Scenario, Stint, write_trace_line};
+use greenflag_playtest::{Engine, EventLog, Film, Limit, Player, Report, Scenario, Stint, shortened, without_controls, write_trace_line};
 use greenflag_sb3::Project;
 use greenflag_vm::Vm;
 
@@ -75,7 +75,7 @@ pub fn execute(args: Args) -> Result<ExitCode> {
     player.vm.set_event_limit(args.max_events);
     // A project may use `say` as its printed output, where a repeated line counts.
     player.vm.log_repeated_speech(args.json);
-    player.start(&scenario);
+    player.start(&scenario)?;
 
     let mut recorder = Recorder::new(&args, &scenario)?;
     recorder.take_picture(&mut player.vm)?;
@@ -236,11 +236,5 @@ fn summarise(vm: &Vm, out: &mut impl Write) -> io::Result<()> {
 }
 
 fn printable(text: &str) -> String {
-    const LONGEST: usize = 100;
-    let shown: String = text.chars().take(LONGEST).chain(text.chars().nth(LONGEST).map(|_| '…')).collect();
-    without_controls(&shown)
-}
-
-fn without_controls(text: &str) -> String {
-    text.chars().map(|c| if c.is_control() { c.escape_debug().to_string() } else { c.into() }).collect()
+    without_controls(&shortened(text))
 }

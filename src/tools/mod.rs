@@ -13,6 +13,7 @@ mod site;
 mod social;
 mod sprite_files;
 mod spy;
+mod test;
 mod vm;
 
 use crate::files::resolve_path;
@@ -67,6 +68,7 @@ pub fn all() -> Vec<Tool> {
     tools.extend(bridge::tools());
     tools.extend(vm::tools());
     tools.extend(screenshot::tools());
+    tools.extend(test::tools());
     tools.extend(site::tools());
     tools.extend(gobo::tools());
     tools.extend(social::tools());

@@ -3,11 +3,13 @@
 #![forbid(unsafe_code)]
 
 mod coverage;
+mod cue;
 mod event;
 mod film;
 mod gif;
 mod limit;
 mod player;
+mod printable;
 mod replay;
 mod scenario;
 mod soundtrack;
@@ -15,11 +17,13 @@ mod state;
 mod trace;
 
 pub use coverage::{BusyScript, CoverageReport, PartlyRunScript, ScriptName, Stretch, Tally, UnrunScript};
+pub use cue::Cue;
 pub use event::EventLog;
 pub use film::{ContactSheet, Film};
 pub use gif::GifError;
-pub use limit::{Exceeded, Limit, Place, Runaway};
+pub use limit::{Exceeded, Limit, Meter, Place, Runaway};
 pub use player::{Engine, Outcome, Player, Stint};
+pub use printable::{shortened, without_controls};
 pub use replay::Replays;
 pub use scenario::{Error, Input, Key, Mouse, Scenario};
 pub use soundtrack::Soundtrack;

@@ -44,7 +44,8 @@ pub enum Exceeded {
     Time,
 }
 
-pub(crate) struct Meter {
+/// Measures one run against its limit.
+pub struct Meter {
     limit: Limit,
     start: Instant,
     work_before: u64,
@@ -90,7 +91,7 @@ pub struct Place {
 }
 
 impl Runaway {
-    pub(crate) fn find(vm: &Vm, limit: Option<Exceeded>) -> Option<Self> {
+    pub fn find(vm: &Vm, limit: Option<Exceeded>) -> Option<Self> {
         let place = vm.busy_thread().map(Place::of);
         (limit.is_some() || place.is_some()).then_some(Self { limit, place })
     }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use greenflag_sb3::Project;
 use greenflag_vm::{Options, Program, Vm, is_same_key};
 
-use crate::limit::Meter;
-use crate::{Input, Key, Limit, Mouse, Runaway, Scenario};
+use crate::cue::Cues;
+use crate::{Error, Input, Key, Limit, Meter, Mouse, Runaway, Scenario};
 
 /// Frames that do little work never pause, so the limit is also checked this often.
 const FRAMES_BETWEEN_CHECKS: u64 = 16;
@@ -52,6 +52,7 @@ pub struct Player {
     /// Inputs still to come, by the VM's own frame number.
     timeline: VecDeque<Input>,
     answers: VecDeque<String>,
+    cues: Cues,
     /// Keys to release when the next frame ends.
     tapped: Vec<Key>,
 }
@@ -65,16 +66,19 @@ impl Player {
         if engine.jit {
             vm.set_compiler(greenflag_jit::compiler());
         }
-        Self { vm, warnings, timeline: VecDeque::new(), answers: VecDeque::new(), tapped: Vec::new() }
+        Self { vm, warnings, timeline: VecDeque::new(), answers: VecDeque::new(), cues: Cues::default(), tapped: Vec::new() }
     }
 
-    /// Takes the scenario's settings, answers and inputs, and presses the green flag.
-    pub fn start(&mut self, scenario: &Scenario) {
+    /// Takes the scenario's settings, answers, inputs and cues, and presses the green flag.
+    pub fn start(&mut self, scenario: &Scenario) -> Result<(), Error> {
+        self.cues = Cues::prepare(&scenario.cues, &mut self.vm)?;
         self.vm.seed(scenario.seed);
         self.vm.set_passes_per_frame(scenario.passes_per_frame.get());
         self.set_answers(scenario.answers.clone());
         self.schedule(scenario.inputs.iter().cloned());
         self.vm.green_flag();
+        self.cues.give_due(&mut self.vm);
+        Ok(())
     }
 
     /// Replaces the inputs still to come. Frame 1 is the next frame, and inputs of one frame keep their order.
@@ -117,6 +121,9 @@ impl Player {
         let is_finished = self.vm.finish_frame();
         while let Some(key) = self.tapped.pop_if(|_| is_finished) {
             self.vm.set_key(key.name(), false);
+        }
+        if is_finished {
+            self.cues.give_due(&mut self.vm);
         }
         is_finished
     }
@@ -189,11 +196,11 @@ impl Player {
     }
 
     /// Makes [`Player::step`] come back after each slice of work.
-    pub(crate) fn pause_often(&mut self) {
+    pub fn pause_often(&mut self) {
         self.vm.set_interrupt(Some(Arc::new(|_| true)));
     }
 
     fn has_gone_idle(&self, frames_run: u64) -> bool {
-        frames_run >= 2 && self.timeline.is_empty() && self.vm.is_idle()
+        frames_run >= 2 && self.timeline.is_empty() && self.cues.is_empty() && self.vm.is_idle()
     }
 }

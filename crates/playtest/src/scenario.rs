@@ -9,6 +9,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
+use crate::Cue;
+
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("cannot read the scenario {}: {cause}", path.display())]
@@ -22,6 +24,8 @@ pub enum Error {
     Key(String),
     #[error("an input {0}")]
     Input(&'static str),
+    #[error("the scenario's cues[{index}] cannot be given: {cause}")]
+    Cue { index: usize, cause: String },
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
@@ -38,6 +42,8 @@ pub struct Scenario {
     pub screenshots: Vec<u64>,
     #[serde(deserialize_with = "checked")]
     pub inputs: Vec<Input>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub cues: Vec<Cue>,
 }
 
 impl Default for Scenario {
@@ -49,6 +55,7 @@ impl Default for Scenario {
             answers: Vec::new(),
             screenshots: Vec::new(),
             inputs: Vec::new(),
+            cues: Vec::new(),
         }
     }
 }

@@ -77,7 +77,8 @@ impl Vm {
         self.resources.interrupt = interrupt;
     }
 
-    pub(crate) fn without_interrupt<T>(&mut self, run: impl FnOnce(&mut Vm) -> T) -> T {
+    /// For what cannot be paused half way. The budget of a turn still bounds it.
+    pub fn without_interrupt<T>(&mut self, run: impl FnOnce(&mut Vm) -> T) -> T {
         let interrupt = self.resources.interrupt.take();
         let result = run(self);
         self.resources.interrupt = interrupt;

@@ -16,7 +16,7 @@ fn counter() -> Player {
     let stage = json!({"isStage": true, "name": "Stage", "variables": {"held": ["held", 0]}, "blocks": blocks});
     let mut player = Player::new(&Project::from_json(json!({"targets": [stage]})).unwrap(), Engine::default());
     let scenario = json!({"passesPerFrame": 100_000, "inputs": [{"frame": 1, "key": "space"}]});
-    player.start(&serde_json::from_value(scenario).unwrap());
+    player.start(&serde_json::from_value(scenario).unwrap()).unwrap();
     player
 }
 
