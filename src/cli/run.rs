@@ -9,7 +9,9 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail, ensure};
-use greenflag_playtest::{Engine, EventLog, Film, Limit, Player, Report, Scenario, Stint, shortened, without_controls, write_trace_line};
+use greenflag_playtest::{
+    Engine, EventLog, Film, Limit, Player, Report, Scenario, Stint, shortened, without_controls, write_trace_line,
+};
 use greenflag_sb3::Project;
 use greenflag_vm::Vm;
 

@@ -45,7 +45,10 @@ fn test(workspace: &mut Workspace, args: Args, call: &Call) -> Result<Reply> {
     args.only.iter().try_for_each(|part| spec.keep_only(part))?;
     let total = spec.test_names().count();
     let cancellation = Some(Box::new(call.cancellation()) as _);
-    let grader = Grader { spec, options: Options { patience: args.patience.unwrap_or(1.0), cancellation, ..Options::default() } };
+    let grader = Grader {
+        spec,
+        options: Options { patience: args.patience.unwrap_or(1.0), cancellation, ..Options::default() },
+    };
 
     let (mut failure, mut screenshot) = (None, None);
     let rows = grader.grade(workspace.project()?, "", |index, Graded { row, picture, mut screenshots, .. }| {

@@ -28,7 +28,8 @@ impl Details {
     pub(crate) fn new(project: &Project, coverage: &Coverage, thumbnail: Option<String>) -> Self {
         let report = CoverageReport::new(project, coverage);
         let never = report.never_ran.iter().map(|script| (&script.name, script.blocks, "never started"));
-        let partly = report.partly_ran.iter().map(|it| (&it.name, it.missed.iter().map(|it| it.blocks).sum(), "not reached"));
+        let partly =
+            report.partly_ran.iter().map(|it| (&it.name, it.missed.iter().map(|it| it.blocks).sum(), "not reached"));
         let unrun = never.chain(partly).map(|(name, blocks, how)| {
             let blocks = crate::report::counted(blocks, "block");
             format!("{}, {}: {blocks} {how}", shortened(&name.target), shortened(&name.script))
@@ -60,7 +61,8 @@ pub(crate) fn thumbnail(image: &Image) -> String {
     for rows in image.rgba.chunks_exact(2 * stride) {
         let (upper, lower) = rows.split_at(stride);
         for (upper, lower) in upper.as_chunks::<8>().0.iter().zip(lower.as_chunks::<8>().0) {
-            let sum = |at: usize| [upper[at], upper[at + 4], lower[at], lower[at + 4]].map(u16::from).iter().sum::<u16>();
+            let sum =
+                |at: usize| [upper[at], upper[at + 4], lower[at], lower[at + 4]].map(u16::from).iter().sum::<u16>();
             rgba.extend([0, 1, 2, 3].map(|channel| (sum(channel) / 4) as u8));
         }
     }

@@ -15,10 +15,10 @@ use greenflag_sb3::{Project, Scalar, Target};
 use greenflag_vm::Snippet;
 
 use self::{checks::Condition, heard::Heard};
+use crate::Options;
 use crate::names::{Alternatives, Binder, loosely, original};
 use crate::row::{Failure, Seen, Status};
 use crate::spec::{Action, Blocks, Check, Step, Test, Timing};
-use crate::Options;
 
 /// Frames that do little work never pause, so the limits are also checked this often.
 const FRAMES_BETWEEN_CHECKS: u64 = 64;

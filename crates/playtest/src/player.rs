@@ -66,7 +66,14 @@ impl Player {
         if engine.jit {
             vm.set_compiler(greenflag_jit::compiler());
         }
-        Self { vm, warnings, timeline: VecDeque::new(), answers: VecDeque::new(), cues: Cues::default(), tapped: Vec::new() }
+        Self {
+            vm,
+            warnings,
+            timeline: VecDeque::new(),
+            answers: VecDeque::new(),
+            cues: Cues::default(),
+            tapped: Vec::new(),
+        }
     }
 
     /// Takes the scenario's settings, answers, inputs and cues, and presses the green flag.

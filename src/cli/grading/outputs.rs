@@ -82,7 +82,8 @@ fn check_paths<'a>(paths: &[&Path], inputs: impl IntoIterator<Item = &'a PathBuf
     for (index, path) in paths.iter().enumerate() {
         let place = if is_printed(path) { "standard output".into() } else { path.to_string_lossy() };
         ensure!(!paths[..index].contains(path), "two reports would go to {place}. Give each a file of its own");
-        let is_input = path.extension().is_some_and(|it| INPUT_EXTENSIONS.iter().any(|input| it.eq_ignore_ascii_case(input)));
+        let is_input =
+            path.extension().is_some_and(|it| INPUT_EXTENSIONS.iter().any(|input| it.eq_ignore_ascii_case(input)));
         ensure!(!is_input, "{place} is no name for a report. Put the report's own file after its flag");
     }
     let existing: Vec<_> = paths.iter().flat_map(fs::canonicalize).collect();

@@ -61,7 +61,8 @@ pub fn execute(args: Args) -> Result<bool> {
         cancellation: None,
     };
     let grader = Grader { spec, options };
-    let keep = |index, graded: Graded| if args.no_evidence { Ok(graded.row) } else { graded.save(index, &args.evidence) };
+    let keep =
+        |index, graded: Graded| if args.no_evidence { Ok(graded.row) } else { graded.save(index, &args.evidence) };
 
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} projects, {eta} left")?;
     let bar = ProgressBar::new(projects.len() as u64).with_style(style);

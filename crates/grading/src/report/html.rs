@@ -54,7 +54,10 @@ impl Report for Html {
         for (number, test) in (1..).zip(&totals.tests) {
             write!(out, r#"<span class="cell" title="{}">{number}</span>"#, markup(&test.name))?;
         }
-        writeln!(out, r#"<span class="n">Points</span><span class="n">Blocks run</span><span class="n">Hints</span></div>"#)?;
+        writeln!(
+            out,
+            r#"<span class="n">Points</span><span class="n">Blocks run</span><span class="n">Hints</span></div>"#
+        )?;
         self.projects.rewind()?;
         io::copy(self.projects.get_mut(), out)?;
         writeln!(out, "</main>\n</html>")
@@ -71,7 +74,10 @@ fn write_overview(totals: &Totals, out: &mut dyn Write) -> io::Result<()> {
         let (name, passes, worth) = (markup(&test.name), test.passes, test.max_points);
         let (percent, unit) = (100 * passes / projects, if worth == 1.0 { "point" } else { "points" });
         write!(out, r#"<tr><td class="n">{number}<th>{name}<td class="n">{worth} {unit}"#)?;
-        writeln!(out, r#"<td class="bar"><div><i style="width: {percent}%"></i></div><td class="n">{passes} of {projects}"#)?;
+        writeln!(
+            out,
+            r#"<td class="bar"><div><i style="width: {percent}%"></i></div><td class="n">{passes} of {projects}"#
+        )?;
     }
     writeln!(out, "</table>")
 }
@@ -112,7 +118,11 @@ fn write_failure(number: usize, row: &Row, out: &mut impl Write) -> io::Result<(
 fn write_details(details: &Details, out: &mut impl Write) -> io::Result<()> {
     let list = |lines: &[String]| lines.iter().map(|line| format!("<li>{}", markup(line))).collect::<String>();
     let (ran, all) = (details.blocks_run, counted(details.blocks, "block"));
-    write!(out, "<section><div><h3>The tests ran {ran} of its {all}</h3><ul>{}</ul></div></section>", list(&details.unrun))?;
+    write!(
+        out,
+        "<section><div><h3>The tests ran {ran} of its {all}</h3><ul>{}</ul></div></section>",
+        list(&details.unrun)
+    )?;
     let heading = if details.findings.is_empty() { "Its code gave no hints of a bug" } else { "Hints from its code" };
     write!(out, "<section><div><h3>{heading}</h3><ul>{}</ul></div></section>", list(&details.findings))
 }

@@ -181,7 +181,9 @@ impl Probe<'_> {
                 (min, usize::MAX) => format!("at least {} of {}", counted(min, "clone"), name(sprite)),
                 (min, max) => format!("{min} to {} of {}", counted(max, "clone"), name(sprite)),
             },
-            Probe::Picture { name, tolerance, .. } => format!("the stage to differ from {name} by {tolerance}% at most"),
+            Probe::Picture { name, tolerance, .. } => {
+                format!("the stage to differ from {name} by {tolerance}% at most")
+            }
         }
     }
 }

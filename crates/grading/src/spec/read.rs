@@ -130,7 +130,8 @@ impl Reader<'_> {
         });
         for (line, blocks, remembered) in always.iter().map(|it| (it.line, Some(&it.condition), None)).chain(uses) {
             for name in blocks.iter().flat_map(|blocks| blocks.variables()) {
-                let message = format!("({name}) is not remembered yet. If it is a variable, remember under another name");
+                let message =
+                    format!("({name}) is not remembered yet. If it is a variable, remember under another name");
                 self.require(!to_come.contains(&loosely(name)), line, message);
             }
             remembered.map(|name| to_come.remove(&name));

@@ -18,13 +18,23 @@ const PERCENT_THAT_MAY_DIFFER: f64 = 0.1;
 pub enum Action {
     Play(u32),
     /// With no `frames`, the keys stay down until they are released.
-    Hold { keys: Vec<Key>, frames: Option<u32>, repeat: bool },
+    Hold {
+        keys: Vec<Key>,
+        frames: Option<u32>,
+        repeat: bool,
+    },
     Release(Vec<Key>),
     Move(Spot),
     Click(Spot),
-    Answer { text: String, within: u32 },
+    Answer {
+        text: String,
+        within: u32,
+    },
     Run(Blocks),
-    Remember { reporter: Blocks, name: String },
+    Remember {
+        reporter: Blocks,
+        name: String,
+    },
     Screenshot(String),
     Check(Check, Timing),
 }
@@ -42,7 +52,11 @@ pub enum Check {
     /// `None` is any sound.
     Sound(Option<String>),
     Clones(RangeInclusive<usize>),
-    Picture { name: String, image: Image, tolerance: f64 },
+    Picture {
+        name: String,
+        image: Image,
+        tolerance: f64,
+    },
 }
 
 /// Which clones a condition is about.
@@ -226,7 +240,11 @@ impl Reader<'_> {
         let Some(name) = name else { return self.mistake(line, "`remember` needs a name, such as as = \"before\"") };
         let tree = greenflag_notation::parse_snippet(&format!("({name})"), None).unwrap_or_default();
         let is_free = matches!(&tree[..], [block] if block.opcode == "data_variable");
-        self.require(is_free, line, format!("({name}) would not be read as a name. Choose another, such as \"before\""))?;
+        self.require(
+            is_free,
+            line,
+            format!("({name}) would not be read as a name. Choose another, such as \"before\""),
+        )?;
         Some(name)
     }
 
@@ -235,7 +253,9 @@ impl Reader<'_> {
         let image = match path.is_file().then(|| fs::read(&path)) {
             Some(Ok(file)) => Image::decode(&file),
             Some(Err(cause)) => return self.mistake(line, format!("cannot read {}: {cause}", path.display())),
-            None => return self.mistake(line, format!("there is no {}. A `screenshot` step makes one", path.display())),
+            None => {
+                return self.mistake(line, format!("there is no {}. A `screenshot` step makes one", path.display()));
+            }
         };
         let image = image.filter(|image| (image.width, image.height) == (480, 360));
         image.or_else(|| self.mistake(line, format!("{} is not a PNG or JPEG of 480 by 360 pixels", path.display())))
