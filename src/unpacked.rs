@@ -7,11 +7,6 @@ use greenflag_sb3::{ProblemKind, Project, validate};
 
 use crate::files::KnownFiles;
 
-/// Reads a project from a file, or from a folder that it was unpacked to.
-pub fn open(path: &Path) -> Result<Project> {
-    Ok(if path.is_dir() { Project::open_folder(path) } else { Project::open(path) }?)
-}
-
 /// Writes a project's files, or none if one of them would replace a file that is not `known`.
 ///
 /// `overwrite` is the option that lifts that guard, as the user spells it, unless they gave it.

@@ -64,8 +64,8 @@ def kill_group(child: subprocess.Popen[bytes]) -> None:
         os.killpg(child.pid, signal.SIGKILL)
 
 
-def execute(command: Sequence[str | Path], timeout: float = 60) -> Finished:
-    """Runs a process to its end."""
+def execute(command: Sequence[str | Path], timeout: float = 60, statuses: Sequence[int] = (0,)) -> Finished:
+    """Runs a process to its end, which must be with one of these exit statuses."""
     with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
         start = time.perf_counter()
         child = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=out, stderr=err, process_group=0)
@@ -81,7 +81,7 @@ def execute(command: Sequence[str | Path], timeout: float = 60) -> Finished:
         cpu = usage.ru_utime + usage.ru_stime
         if seconds >= timeout:
             raise TimedOut(f"stopped after {timeout:g} s ({cpu:.1f} s of CPU)")
-        if child.returncode != 0:
+        if child.returncode not in statuses:
             err.seek(0)
             last_words = err.read().decode(errors="replace").strip()[-300:]
             raise Failed(f"exit status {child.returncode} {last_words}".strip())

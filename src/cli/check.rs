@@ -7,6 +7,7 @@ use std::{
 };
 
 use anyhow::{Result, bail};
+use greenflag_playtest::counted;
 use greenflag_review::{Finding, findings};
 use greenflag_sb3::{Project, limits::MAX_PROJECT_BYTES, read_file};
 use serde_json::json;
@@ -68,7 +69,7 @@ pub fn execute(args: Args) -> Result<ExitCode> {
         }
         errors.iter().try_for_each(|error| writeln!(out, "error: {error}\n"))?;
         warnings.iter().try_for_each(|warning| writeln!(out, "warning: {warning}\n"))?;
-        writeln!(out, "{}, {}.", count(errors.len(), "error"), count(warnings.len(), "warning"))?;
+        writeln!(out, "{}, {}.", counted(errors.len(), "error"), counted(warnings.len(), "warning"))?;
         let is_repairable =
             |it: &Finding| matches!(it.rule, "rejected" | "broken-link" | "damaged-file" | "undeclared");
         if !args.fix && errors.iter().chain(&warnings).any(is_repairable) {
@@ -82,17 +83,13 @@ pub fn execute(args: Args) -> Result<ExitCode> {
 
 /// The project, and what it took to read it.
 fn open(path: &Path, fix: bool) -> Result<(Project, Vec<String>)> {
-    let refusal = match unpacked::open(path) {
+    let refusal = match Project::open(path) {
         Ok(project) => return Ok((project, Vec::new())),
         Err(refusal) => refusal,
     };
     match read_file(path, MAX_PROJECT_BYTES).and_then(Project::salvage) {
         Ok(salvaged) if fix => Ok(salvaged),
         Ok(_) => bail!("{refusal}. Or pass --fix, which can save what is left"),
-        Err(_) => Err(refusal),
+        Err(_) => Err(refusal.into()),
     }
-}
-
-fn count(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

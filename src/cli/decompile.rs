@@ -8,7 +8,7 @@ use crate::gobo;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// An .sb3 file or a project.json
+    /// An .sb3 or .sb2 file, a project.json or an unpacked folder
     project: PathBuf,
     /// The folder to write, which must be new or empty
     dir: PathBuf,

@@ -72,7 +72,7 @@ pub fn pack(args: Pack) -> Result<ExitCode> {
 }
 
 pub fn diff(args: Diff) -> Result<ExitCode> {
-    let text = greenflag_review::diff(&unpacked::open(&args.old)?, &unpacked::open(&args.new)?);
+    let text = greenflag_review::diff(&Project::open(&args.old)?, &Project::open(&args.new)?);
     io::stdout().write_all(text.as_bytes())?;
     Ok(if args.exit_code && !text.is_empty() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }

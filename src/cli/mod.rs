@@ -3,6 +3,7 @@
 mod assimilate;
 mod build;
 mod check;
+mod completions;
 mod decompile;
 mod git;
 mod grading;
@@ -53,6 +54,8 @@ enum Command {
     SiteCheck(site_check::Args),
     /// Serve MCP for Assimilate SCRATCH and Live FX, the unrelated colour-grading software
     Assimilate(assimilate::Args),
+    /// Print the script that makes a shell complete these commands
+    Completions(completions::Args),
 }
 
 impl Cli {
@@ -71,6 +74,7 @@ impl Cli {
             Some(Command::Decompile(args)) => decompile::execute(args),
             Some(Command::SiteCheck(args)) => site_check::execute(args),
             Some(Command::Assimilate(args)) => assimilate::execute(args),
+            Some(Command::Completions(args)) => completions::execute(args),
         }
     }
 }

@@ -23,7 +23,7 @@ const JPEG_QUALITY: u8 = 90;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// An .sb3 file or a project.json
+    /// An .sb3 or .sb2 file, a project.json or an unpacked folder
     project: PathBuf,
     /// How many frames to run, at 30 to the second [default: the scenario's, or 300; 10000000 with --until-idle]
     #[arg(long, value_name = "N")]

@@ -13,7 +13,7 @@ use crate::workspace::no_such_target;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The project file
+    /// An .sb3 or .sb2 file, a project.json or an unpacked folder
     project: PathBuf,
     /// Print only this sprite or the stage, with no heading
     #[arg(long, value_name = "NAME")]

@@ -83,7 +83,7 @@ fn diff(_: &mut Workspace, args: Diff, _: &Call) -> Result<Reply> {
     text += &format!("{} loose asset files.", Project::files_in_folder(&folder).len());
     if let Some(path) = given(&args.against).map(resolve_path).transpose()? {
         ensure!(path.is_dir() || path.is_file(), "{} is neither a file nor a folder.", path.display());
-        let changes = greenflag_review::diff(&unpacked::open(&path)?, &project);
+        let changes = greenflag_review::diff(&Project::open(&path)?, &project);
         text.extend(["\n\n", if changes.is_empty() { "No differences." } else { &changes }]);
     }
     Ok(Reply::text(text).paging("`greenflag diff` prints all of it."))

@@ -37,7 +37,8 @@ sb3_read_scripts to learn how it works.
 scratchblocks text; read their warnings. sb3_validate_blocks finds likely bugs, and sb3_undo takes an edit back.
 3. Playtest: sb3_vm_green_flag (again after each edit), then sb3_vm_run with `inputs` and `answers`, or \
 sb3_vm_run_until a condition. Time passes only in a run, at 30 frames a second, and the same calls give the same \
-result. sb3_vm_poke and sb3_vm_snapshot skip ahead; sb3_vm_coverage shows what never ran.
+result. sb3_vm_poke and sb3_vm_snapshot skip ahead; sb3_vm_coverage shows what never ran. \
+sb3_test checks rules again after every change.
 4. See: `screenshot: true` on a run, or sb3_vm_record for motion. x is -240 to 240, y is -180 to 180, upwards.
 5. Save: sb3_save_project. Edits are in memory until then.
 6. Publish, if the user asks: sb3_scratch_login, sb3_push_to_scratch, sb3_share_project.

@@ -110,7 +110,10 @@ impl<H: ClientHandler> Session<H> {
 
     pub async fn call(&self, tool: &str, arguments: Value) -> CallToolResult {
         let arguments = arguments.as_object().expect("arguments are an object").clone();
-        self.client.call_tool(CallToolRequestParams::new(tool.to_owned()).with_arguments(arguments)).await.unwrap()
+        let request = CallToolRequestParams::new(tool.to_owned()).with_arguments(arguments);
+        let result = self.client.call_tool(request).await.unwrap();
+        crate::contract::note_reply(tool, &result);
+        result
     }
 
     /// The text of a call that must succeed.

@@ -89,3 +89,8 @@ fn json_has_each_say_even_if_it_repeats() {
     let report = report(&sandbox, &["p.json", "--until-idle"]);
     assert_eq!(report["events"].as_array().unwrap().iter().filter(|event| event["type"] == "say").count(), 20);
 }
+
+#[test]
+fn completions_name_the_commands() {
+    assert_has(&Sandbox::new().run(&["completions", "fish"]).unwrap(), "decompile");
+}

@@ -1,8 +1,9 @@
 //! What the HTML page shows of a project beyond its results.
 
 use base64::{Engine, engine::general_purpose::STANDARD};
-use greenflag_playtest::{CoverageReport, shortened};
+use greenflag_playtest::{CoverageReport, counted, shortened};
 use greenflag_render::Image;
+use greenflag_review::Finding;
 use greenflag_sb3::Project;
 use greenflag_vm::inspect::Coverage;
 use serde::{Deserialize, Serialize};
@@ -31,7 +32,7 @@ impl Details {
         let partly =
             report.partly_ran.iter().map(|it| (&it.name, it.missed.iter().map(|it| it.blocks).sum(), "not reached"));
         let unrun = never.chain(partly).map(|(name, blocks, how)| {
-            let blocks = crate::report::counted(blocks, "block");
+            let blocks = counted(blocks, "block");
             format!("{}, {}: {blocks} {how}", shortened(&name.target), shortened(&name.script))
         });
         Self {
@@ -45,7 +46,8 @@ impl Details {
 }
 
 fn findings(project: &Project) -> impl Iterator<Item = String> {
-    greenflag_sb3::validate(project).into_iter().map(|problem| problem.to_string())
+    let line = |finding: Finding| format!("{}: {}", finding.target.as_deref().unwrap_or("Project"), finding.message);
+    greenflag_review::findings(project).into_iter().map(line)
 }
 
 fn first_few(mut lines: impl Iterator<Item = String>) -> Vec<String> {

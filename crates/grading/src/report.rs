@@ -8,7 +8,7 @@ mod terminal;
 use std::io::{self, Write};
 
 pub use gradebook::Gradebook;
-use greenflag_playtest::without_controls;
+use greenflag_playtest::{counted, without_controls};
 pub use html::Html;
 pub use junit::Junit;
 pub use terminal::Terminal;
@@ -124,9 +124,4 @@ fn shell_word(path: &str) -> String {
 /// Text for XML or HTML, in an element or an attribute.
 fn markup(text: &str) -> String {
     quick_xml::escape::escape(without_controls(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")).into_owned()
-}
-
-/// Such as `1 frame` or `2 frames`.
-pub(crate) fn counted(count: usize, thing: &str) -> String {
-    format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
 }

@@ -15,11 +15,11 @@ fn play(player: &mut Player, frames: u32) {
     (0..frames).for_each(|_| _ = player.step());
 }
 
-fn main() -> Result<(), greenflag_sb3::Error> {
+fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("snapshot+restore us\t30 frames us\tthreads\tproject");
     for path in std::env::args().skip(1) {
         let mut player = Player::new(&Project::open(path.as_ref())?, Engine::default());
-        player.start(&Scenario::default());
+        player.start(&Scenario::default())?;
         play(&mut player, 100);
         let mut snapshot = player.clone();
         let copying = fastest(|| {

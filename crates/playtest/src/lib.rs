@@ -23,7 +23,7 @@ pub use film::{ContactSheet, Film};
 pub use gif::GifError;
 pub use limit::{Exceeded, Limit, Meter, Place, Runaway};
 pub use player::{Engine, Outcome, Player, Stint};
-pub use printable::{shortened, without_controls};
+pub use printable::{counted, shortened, without_controls};
 pub use replay::Replays;
 pub use scenario::{Error, Input, Key, Mouse, Scenario};
 pub use soundtrack::Soundtrack;

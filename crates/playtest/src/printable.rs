@@ -1,4 +1,4 @@
-//! A project's own text, made fit to show.
+//! Text made fit to show.
 
 const LONGEST: usize = 100;
 
@@ -12,4 +12,9 @@ pub fn without_controls(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     text.chars().for_each(|c| if c.is_control() { shown.extend(c.escape_debug()) } else { shown.push(c) });
     shown
+}
+
+/// Such as `1 frame` or `2 frames`.
+pub fn counted(count: usize, thing: &str) -> String {
+    format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
 }

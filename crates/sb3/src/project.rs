@@ -31,8 +31,15 @@ pub struct Project {
 }
 
 impl Project {
-    /// Reads an `.sb3` or `.sb2` file or a bare `project.json`, whatever its name.
+    /// Reads an `.sb3` or `.sb2` file or bare JSON, whatever its name, or an unpacked folder or its `project.json`.
     pub fn open(path: &Path) -> Result<Project, Error> {
+        if path.is_dir() {
+            return Project::open_folder(path);
+        }
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        if path.ends_with(PROJECT_JSON) && !Project::files_in_folder(folder).is_empty() {
+            return Project::open_folder(folder);
+        }
         let bytes = read_file(path, MAX_PROJECT_BYTES)?;
         Project::from_bytes(bytes).map_err(|cause| Error::Open { path: path.to_owned(), cause: Box::new(cause) })
     }

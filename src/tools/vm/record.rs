@@ -14,6 +14,10 @@ use crate::workspace::Workspace;
 
 const DEFAULT_TILES: usize = 12;
 
+/// Hosts refuse a reply of over 1 MB, which a sheet of photographs would be.
+const LARGEST_PNG: usize = 600_000;
+const JPEG_QUALITY: u8 = 75;
+
 pub fn tools() -> Vec<Tool> {
     vec![
         Tool::new(
@@ -58,5 +62,9 @@ fn record(workspace: &mut Workspace, args: Record, call: &Call) -> Result<Reply>
         let gif = film.finish(&mut player.vm)?;
         args.destination.save(workspace, &path, &gif, &mut body)?;
     }
-    Ok(reply(workspace, body).paging(PAGING).with_image(&picture.to_png(), "image/png"))
+    let (bytes, kind) = match picture.to_png() {
+        png if png.len() <= LARGEST_PNG => (png, "image/png"),
+        _ => (picture.to_jpeg(JPEG_QUALITY), "image/jpeg"),
+    };
+    Ok(reply(workspace, body).paging(PAGING).with_image(&bytes, kind))
 }

@@ -2,13 +2,13 @@
 
 use std::ops::RangeInclusive;
 
+use greenflag_playtest::counted;
 use greenflag_render::Image;
 use greenflag_sb3::{Scalar, Target};
 use greenflag_vm::{Snippet, TargetView, Vm};
 
 use super::{Heard, Run, Stop};
 use crate::names::{copies_of, listed, quoted};
-use crate::report::counted;
 use crate::row::Seen;
 use crate::spec::{Blocks, Check, Copies, Timing};
 

@@ -13,7 +13,7 @@ fn play(source: &str, input: &str) -> Result<String, String> {
     let exported = project.export(&project.tabs[0]).map_err(|error| error.to_string())?;
     assert_eq!(greenflag_sb3::validate(&exported).len(), 0);
     let mut player = Player::new(&exported, Engine::default());
-    player.start(&serde_json::from_value(json!({"answers": input.lines().collect::<Vec<_>>()})).unwrap());
+    player.start(&serde_json::from_value(json!({"answers": input.lines().collect::<Vec<_>>()})).unwrap()).unwrap();
     player.run(3000, true, |_, _| Ok::<_, ()>(false)).unwrap();
     let state = json!(State::of(&player.vm));
     let lines = state["targets"][0]["lists"]["output"].as_array().unwrap().iter().map(|line| line.as_str().unwrap());
