@@ -19,6 +19,8 @@ jobs:
           node-version: 24
       - run: rustup component add clippy rustfmt
       - run: .ci/run
+        env:
+          GREENFLAG_ADVISORIES: 1
   other-systems:
     strategy:
       fail-fast: false
@@ -29,8 +31,3 @@ jobs:
       - uses: actions/checkout@v5
       - run: rustup default 1.95
       - run: cargo test --workspace --locked
-  dependencies:
-    runs-on: ubuntu-latest
-    steps:
-      - uses: actions/checkout@v5
-      - uses: EmbarkStudios/cargo-deny-action@v2

@@ -75,9 +75,10 @@ fn unknown_blocks_are_spelt_out() {
         .with_field("MODE", "fast")
         .with_input("OF", Block::menu("loops_menu_kinds", "kinds", "cats"))
         .with_stack("SUBSTACK", [say("hi")]);
-    block.mutation = Some([("count".to_owned(), 2.into())].into_iter().collect());
+    block.mutation =
+        Some([("children".to_owned(), Vec::<u8>::new().into()), ("count".to_owned(), 2.into())].into_iter().collect());
     let text = "loops_each MODE: [fast v] OF: (loops_menu_kinds kinds: [cats v] :: raw shadow) SUBSTACK: {\n  say [hi]\n\
-                } with [{\"count\":2}] :: raw";
+                } with [{\"children\":[\\],\"count\":2}] :: raw";
     assert_eq!(check(project(), [block.clone()], text)[0].mutation, block.mutation);
 }
 
