@@ -4,7 +4,9 @@
 use greenflag_fuzz::{exercise, mutate_json};
 use greenflag_sb3::Project;
 
-libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max: usize, seed: u32| mutate_json(data, size, max, seed));
+libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max: usize, seed: u32| {
+    mutate_json(data, size, max, seed)
+});
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let opened = Project::from_bytes(data.to_vec()).or_else(|_| Project::salvage(data.to_vec()).map(|it| it.0));

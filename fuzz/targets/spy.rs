@@ -4,7 +4,9 @@
 use greenflag_fuzz::mutate_json;
 use greenflag_spy::Project;
 
-libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max: usize, seed: u32| mutate_json(data, size, max, seed));
+libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max: usize, seed: u32| {
+    mutate_json(data, size, max, seed)
+});
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let Ok(project) = Project::from_json(&String::from_utf8_lossy(data)) else { return };

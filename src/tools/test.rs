@@ -16,7 +16,7 @@ name="moves"
 sprite="Cat"
 always=["<(x position) < (241)>"]
 steps=[{frames=5},{remember="(x position)",as="x0"},{hold="right arrow",frames=10},{expect="<(x position) > (x0)>",within=30}]
-More steps: tap=KEY, release=KEY, move/click=[x,y] or sprite, answer=TEXT, run=BLOCKS, says/asks=TEXT, message/sound=NAME, clones=N. expect also takes for=FRAMES, on="any clone". A test takes seeds=[1,2]."#;
+More steps: tap=KEY, release=KEY, move/click=[x,y] or sprite, answer=TEXT, run=BLOCKS, says/asks=TEXT, message/sound=NAME, clones=N. answer, says, asks, message and sound wait up to 300 frames, or `within`. expect also takes for=FRAMES and on="any clone"; it and run take on="every clone". A step may name its own sprite. A test takes seeds=[1,2] and points=N."#;
 
 pub fn tools() -> Vec<Tool> {
     vec![Tool::new("sb3_test", DESCRIPTION, test).sets(&[CORE, SB3]).read_only()]

@@ -89,3 +89,29 @@ async fn markup_that_scratch_cannot_draw_is_refused() {
     assert_has(&session.error("sb3_add_sprite", sprite("<svg>")).await, "viewBox");
     session.json("sb3_add_sprite", sprite("<svg viewBox='-9 -9 18 18'>")).await;
 }
+
+#[tokio::test]
+async fn a_question_past_the_answers_stays_open() {
+    let session = started().await;
+    let text = "when flag clicked\nask [one] and wait\nask [two] and wait";
+    session.json("sb3_write_scripts", json!({"target": "Cat", "text": text})).await;
+    session.json("sb3_vm_green_flag", json!({})).await;
+    assert_eq!(session.json("sb3_vm_run", json!({"answers": ["1"]})).await["question"], "two");
+}
+
+#[tokio::test]
+async fn a_new_name_in_a_menu_is_told_how_to_be_a_variable() {
+    let session = started().await;
+    let write = |name| json!({"target": "Cat", "text": format!("when flag clicked\nswitch costume to ({name})")});
+    assert_has(&session.text("sb3_write_scripts", write("level")).await, "(level :: variables)");
+    session.json("sb3_write_scripts", write("level :: variables")).await;
+    assert!(session.json("sb3_get_target", json!({"name": "Stage"})).await["variables"].get("level").is_some());
+}
+
+#[tokio::test]
+async fn text_that_no_font_has_draws_a_warning() {
+    let session = started().await;
+    let sprite = |name| json!({"name": name, "svg": format!("<svg viewBox='0 0 9 9'><text>{name}</text></svg>")});
+    assert_has(session.json("sb3_add_sprite", sprite("🚩")).await["warning"].as_str().unwrap(), "no 🚩");
+    assert_eq!(session.json("sb3_add_sprite", sprite("Žя")).await.get("warning"), None);
+}

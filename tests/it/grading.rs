@@ -106,7 +106,13 @@ fn each_kind_of_step_can_pass_and_fail() {
         ("{click = 'cat'}", "message = 'OUCH'", "clones = {min = 2}"),
         ("{click = 'cat'}", "sound = ''", "expect = '<(size) < (1)>', on = 'any clone'"),
         ("{click = 'cat'}, {click = [230, 170]}", "clones = 1", "message = 'ouch', within = 5"),
-        ("{tap = 'q'}", "asks = '2+3', within = 2", "asks = 'name', within = 2"),
+        ("{tap = 'q'}", "asks = '2+3'", "asks = 'name'"),
+        (
+            "{click = 'cat'}, {run = 'set y to (9)', on = 'every clone'}",
+            "expect = '<(y position) = (9)>', on = 'every clone'",
+            "expect = '<(y position) = (9)>'",
+        ),
+        ("{frames = 1}", "run = 'show'", "run = 'show', on = 'every clone'"),
         ("{tap = 'q'}, {answer = 15}", "says = 'you said 15'", "says = '5', within = 3"),
         (
             "{remember = '(y position)', as = 'y0'}, {run = 'change y by (4)'}",
@@ -167,7 +173,7 @@ fn mistakes_in_a_spec_are_told_with_their_lines_before_anything_runs() {
     assert_has(&message, "spec.toml, line 7: ");
     assert_has(&message, "spec.toml, line 8: this takes a condition");
     assert_has(&run(&with_spec(&WALKS.replace("\"walks\"", "“walks”")), "test spec.toml cat.sb3").1, "straight quotes");
-    let from_notepad = format!("\u{feff}{}", WALKS.replace('\n', "\r\n"));
+    let from_notepad = format!("\u{feff}{}", WALKS.replace('\n', "\r\n").replace(' ', "\u{a0}"));
     assert_eq!(run(&with_spec(&from_notepad), "test spec.toml cat.sb3").0, 0);
 }
 

@@ -8,7 +8,7 @@ mod values;
 use std::collections::HashMap;
 
 use greenflag_notation::Printer;
-use greenflag_playtest::{Cue, Input, Key, Meter, Mouse, Player, Runaway, Scenario};
+use greenflag_playtest::{Cue, Input, Key, Meter, Mouse, Player, Runaway, Scenario, start_blocks};
 use greenflag_render::Image;
 use greenflag_sb3::tree::{Block, Script};
 use greenflag_sb3::{Project, Scalar, Target};
@@ -16,7 +16,7 @@ use greenflag_vm::Snippet;
 
 use self::{checks::Condition, heard::Heard};
 use crate::Options;
-use crate::names::{Alternatives, Binder, loosely, original};
+use crate::names::{Alternatives, Binder, loosely, original, quoted};
 use crate::row::{Failure, Seen, Status};
 use crate::spec::{Action, Blocks, Check, Step, Test, Timing};
 
@@ -150,7 +150,7 @@ impl<'a> Run<'a> {
                 self.player.vm.answer(text);
                 self.play_frame()?;
             }
-            Action::Run(blocks) => self.run_blocks(blocks, &step.sprite)?,
+            Action::Run { blocks, clones } => self.run_blocks(blocks, &step.sprite, *clones)?,
             Action::Remember { reporter, name } => {
                 let target = self.alternatives.target(self.project, &step.sprite)?;
                 let value = self.value(target, self.id_of(target), &reporter.tree)?;
@@ -232,13 +232,15 @@ impl<'a> Run<'a> {
         self.heard.iter_mut().for_each(Heard::forget);
     }
 
-    fn run_blocks(&mut self, blocks: &Blocks, sprite: &[String]) -> Result<(), Stop> {
+    fn run_blocks(&mut self, blocks: &Blocks, sprite: &[String], clones: bool) -> Result<(), Stop> {
         let target = self.alternatives.target(self.project, sprite)?;
         let (id, blocks) = (self.id_of(target), self.bind(target, &blocks.tree)?);
         let snippet = self.player.vm.prepare(id, &blocks)?;
         self.unprinted.push((self.scenario.cues.len(), target, blocks));
-        self.cue(Cue { sprite: (!target.is_stage()).then(|| target.name().to_owned()), ..Cue::default() });
-        self.player.vm.without_interrupt(|vm| vm.start_snippet(&snippet, id))?;
+        self.cue(Cue { sprite: (!target.is_stage()).then(|| target.name().to_owned()), clones, ..Cue::default() });
+        if start_blocks(&mut self.player.vm, &snippet, id, clones) == 0 {
+            return Err(format!("{} has no clone to run the blocks", quoted(target.name())).into());
+        }
         self.heard.iter_mut().for_each(|heard| heard.listen(&mut self.player.vm));
         self.check_limits()
     }

@@ -1,7 +1,7 @@
 //! What a scenario does between frames, beyond the keyboard and the mouse.
 
 use greenflag_notation::parse_snippet;
-use greenflag_vm::{Snippet, Vm};
+use greenflag_vm::{Snippet, TargetView, Vm};
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
@@ -15,6 +15,9 @@ pub struct Cue {
     /// Who runs the blocks, if not the stage.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sprite: Option<String>,
+    /// Each of the sprite's clones runs them, in its place.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub clones: bool,
     /// As scratchblocks text.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub blocks: Option<String>,
@@ -28,7 +31,7 @@ pub(crate) struct Cues(Vec<(u64, Deed)>);
 
 #[derive(Clone)]
 enum Deed {
-    Run(Snippet, u64),
+    Run { snippet: Snippet, sprite: u64, clones: bool },
     Answer(String),
 }
 
@@ -41,7 +44,7 @@ impl Cue {
                 let target = vm.targets().find(|it| Some(it.name()).filter(|_| !it.is_stage()) == name);
                 let id = target.ok_or_else(|| format!("there is no sprite \"{}\"", name.unwrap_or_default()))?.id();
                 let blocks = parse_snippet(text, None).map_err(|error| error.to_string())?;
-                Ok(Deed::Run(vm.prepare(id, &blocks)?, id))
+                Ok(Deed::Run { snippet: vm.prepare(id, &blocks)?, sprite: id, clones: self.clones })
             }
             _ => Err("it needs either `blocks` or an `answer`".to_owned()),
         }
@@ -67,11 +70,18 @@ impl Cues {
     pub fn give_due(&mut self, vm: &mut Vm) {
         while let Some((_, deed)) = self.0.pop_if(|(frame, _)| *frame <= vm.frame()) {
             match deed {
-                Deed::Answer(text) => vm.answer(&text),
-                Deed::Run(snippet, id) => {
-                    vm.without_interrupt(|vm| vm.start_snippet(&snippet, id)).expect("a sprite lasts as long as its VM")
-                }
-            };
+                Deed::Answer(text) => _ = vm.answer(&text),
+                Deed::Run { snippet, sprite, clones } => _ = start_blocks(vm, &snippet, sprite, clones),
+            }
         }
     }
+}
+
+/// Starts blocks in the sprite of this id, or else in each of its `clones`. Returns how many took them.
+pub fn start_blocks(vm: &mut Vm, snippet: &Snippet, sprite: u64, clones: bool) -> usize {
+    let name = vm.targets().find(|it| it.id() == sprite).map(|it| it.name());
+    let is_meant = |it: &TargetView| if clones { it.is_clone() && Some(it.name()) == name } else { it.id() == sprite };
+    let ids: Vec<_> = vm.targets().filter(is_meant).map(|it| it.id()).collect();
+    // What one clone does may delete the next.
+    ids.into_iter().filter(|&id| vm.without_interrupt(|vm| vm.start_snippet(snippet, id)).is_ok()).count()
 }

@@ -17,7 +17,7 @@ mod state;
 mod trace;
 
 pub use coverage::{BusyScript, CoverageReport, PartlyRunScript, ScriptName, Stretch, Tally, UnrunScript};
-pub use cue::Cue;
+pub use cue::{Cue, start_blocks};
 pub use event::EventLog;
 pub use film::{ContactSheet, Film};
 pub use gif::GifError;

@@ -52,6 +52,7 @@ pub struct Player {
     /// Inputs still to come, by the VM's own frame number.
     timeline: VecDeque<Input>,
     answers: VecDeque<String>,
+    repeats_answers: bool,
     cues: Cues,
     /// Keys to release when the next frame ends.
     tapped: Vec<Key>,
@@ -71,6 +72,7 @@ impl Player {
             warnings,
             timeline: VecDeque::new(),
             answers: VecDeque::new(),
+            repeats_answers: false,
             cues: Cues::default(),
             tapped: Vec::new(),
         }
@@ -81,7 +83,7 @@ impl Player {
         self.cues = Cues::prepare(&scenario.cues, &mut self.vm)?;
         self.vm.seed(scenario.seed);
         self.vm.set_passes_per_frame(scenario.passes_per_frame.get());
-        self.set_answers(scenario.answers.clone());
+        (self.answers, self.repeats_answers) = (scenario.answers.clone().into(), true);
         self.schedule(scenario.inputs.iter().cloned());
         self.vm.green_flag();
         self.cues.give_due(&mut self.vm);
@@ -100,9 +102,9 @@ impl Player {
         self.timeline.len()
     }
 
-    /// Each question gets the next of these at the start of the next frame, and they repeat.
+    /// Each question gets the next of these at the start of the next frame. Unlike a scenario's, they run out.
     pub fn set_answers(&mut self, answers: Vec<String>) {
-        self.answers = answers.into();
+        (self.answers, self.repeats_answers) = (answers.into(), false);
     }
 
     /// Holds or releases a key. With `None` it is down for the next frame only.
@@ -136,9 +138,8 @@ impl Player {
     }
 
     fn apply_input(&mut self) {
-        if self.answers.front().is_some_and(|answer| self.vm.answer(answer)) {
-            self.answers.rotate_left(1);
-        }
+        let given = self.answers.pop_front_if(|answer| self.vm.answer(answer));
+        self.answers.extend(given.filter(|_| self.repeats_answers));
         let now = self.vm.frame();
         while let Some(input) = self.timeline.pop_front_if(|input| input.frame <= now) {
             if let Some(key) = &input.key {

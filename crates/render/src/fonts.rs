@@ -37,6 +37,15 @@ fn parse(face: usize) -> FontRef<'static> {
     FontRef::new(FACES[face].file).expect("the built-in fonts are valid")
 }
 
+fn fallbacks(character: char) -> impl Iterator<Item = usize> {
+    [HELVETICA, SANS].into_iter().filter(move |&face| parse(face).charmap().map(character).is_some())
+}
+
+/// Whether text in a costume shows this character, rather than a box.
+pub fn has_glyph(character: char) -> bool {
+    character.is_ascii() || fallbacks(character).next().is_some()
+}
+
 /// Gives the text in vector costumes its fonts.
 pub(crate) struct CostumeFonts;
 
@@ -54,8 +63,7 @@ impl FontResolver for CostumeFonts {
 
     fn select_fallback(&self, character: char, _: &Font, used: &[FontKey]) -> Option<FontKey> {
         let is_untried = |face: usize| used.iter().all(|key| key.0 != face as u64);
-        let has_it = |face: usize| parse(face).charmap().map(character).is_some();
-        [HELVETICA, SANS].into_iter().find(|&face| is_untried(face) && has_it(face)).map(|face| FontKey(face as u64))
+        fallbacks(character).find(|&face| is_untried(face)).map(|face| FontKey(face as u64))
     }
 
     fn load(&self, key: FontKey) -> Option<FontData> {

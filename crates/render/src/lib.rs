@@ -31,6 +31,7 @@ pub use bubble::BubbleKind;
 pub use costume::import::{ImportedImage, import_image};
 pub use costume::{CostumeId, CostumeSource, Costumes};
 pub use effects::Effect;
+pub use fonts::has_glyph;
 pub use geometry::Rect;
 pub use monitors::{Monitor, MonitorContent};
 pub use output::Image;

@@ -8,7 +8,25 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::outputs::Formats;
 
+const SPEC_HELP: &str = r#"A spec has any number of tests. Each starts with the green flag, and conditions are scratchblocks:
+
+  [[test]]
+  name = "the bowl follows the right arrow"
+  sprite = "Bowl"
+  points = 2
+  always = ["<(x position) < (241)>"]
+  steps = [
+    { frames = 5 },
+    { remember = "(x position)", as = "before" },
+    { hold = "right arrow", frames = 10 },
+    { expect = "<(x position) > (before)>", within = 30 },
+  ]
+
+Other steps: seconds, tap, release, move, click, answer, run, screenshot, says, asks, message, sound, clones and
+picture. docs/testing.md describes them."#;
+
 #[derive(clap::Args)]
+#[command(after_help = SPEC_HELP)]
 pub struct Args {
     /// A TOML file of tests
     spec: PathBuf,

@@ -4,14 +4,14 @@ use std::fs;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use greenflag_mcp::{Call, Reply};
-use greenflag_render::{ImportedImage, import_image};
+use greenflag_render::{ImportedImage, has_glyph, import_image};
 use greenflag_sb3::{
     edit::{EditError, Kind, NewCostume, NewSound},
     limits::MAX_ENTRY_BYTES,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{given, remover};
 use crate::{
@@ -22,7 +22,7 @@ use crate::{
 
 pub fn tools() -> Vec<Tool> {
     vec![
-        Tool::new("sb3_add_costume", "Adds a costume, or a backdrop to the stage, from `svg` or a file.", add_costume)
+        Tool::new("sb3_add_costume", "Adds a costume, or a backdrop to the stage, from `svg` or a file. Only the first that is added is put on; sb3_set_sprite picks another.", add_costume)
             .sets(&[CORE, SB3]),
         remover("sb3_remove_costume", "Removes a costume or backdrop.", Kind::Costume, "removed").sets(&[CORE, SB3]),
         Tool::new("sb3_add_sound", "Adds a sound from a WAV or MP3 file.", add_sound).sets(&[CORE, SB3]),
@@ -69,11 +69,24 @@ fn add_costume(workspace: &mut Workspace, args: AddCostume, _: &Call) -> Result<
         }
         let target = project.target_at(target);
         let costumes: Vec<_> = target.costumes().into_iter().map(|costume| costume.name).collect();
-        Ok(Reply::json(json!({
+        let reply = json!({
             "added": args.name, "md5ext": files[0], "width": number(size[0]), "height": number(size[1]),
             "costume": costumes[target.current_costume()], "costumes": costumes,
-        })))
+        });
+        Ok(Reply::json(with_font_warning(reply, given(&args.svg))))
     })
+}
+
+pub(super) fn with_font_warning(mut reply: Value, svg: Option<&str>) -> Value {
+    if let Some(missing) = svg.filter(|svg| svg.contains("<text")).and_then(|svg| svg.chars().find(|&c| !has_glyph(c)))
+    {
+        reply["warning"] = format!(
+            "Scratch's fonts have no {missing}. Here it shows and collides as a box, and in Scratch as each computer \
+             draws it. Draw it with shapes."
+        )
+        .into();
+    }
+    reply
 }
 
 pub(super) fn inline_costume(name: &str, svg: &str) -> Result<NewCostume> {

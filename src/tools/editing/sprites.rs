@@ -119,7 +119,7 @@ fn add(workspace: &mut Workspace, args: Add, _: &Call) -> Result<Reply> {
     workspace.edit(format!("add sprite {}", args.name), |project| {
         let sprite = project.add_sprite(&args.name, costume)?;
         args.properties.apply(project, sprite);
-        Ok(args.properties.reply(sprite_summary(project.target_at(sprite))))
+        Ok(args.properties.reply(media::with_font_warning(sprite_summary(project.target_at(sprite)), given(&args.svg))))
     })
 }
 

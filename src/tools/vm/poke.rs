@@ -134,6 +134,7 @@ impl Sprite {
     fn row(&self, target: TargetView) -> Value {
         let fields = [
             Some(("target", target.name().into())),
+            target.is_clone().then(|| ("clone", target.id().into())),
             self.x.map(|_| ("x", number(target.x()))),
             self.y.map(|_| ("y", number(target.y()))),
             self.direction.map(|_| ("direction", number(target.direction()))),

@@ -57,6 +57,10 @@ fn record(workspace: &mut Workspace, args: Record, call: &Call) -> Result<Reply>
     let player = workspace.player()?;
     let (picture, frames) = sheet.finish(&mut player.vm);
     let mut body = report(player, &outcome, None);
+    // The picture shows the clones, which would be most of the text.
+    if let Some(targets) = body["targets"].as_array_mut() {
+        body["clones"] = targets.extract_if(.., |target| target["isClone"] == true).count().into();
+    }
     body["sheetFrames"] = frames.into();
     if let Some((path, film)) = film {
         let gif = film.finish(&mut player.vm)?;

@@ -45,7 +45,7 @@ pub(super) struct Play {
     /// A timeline of keys and mouse moves. Frame 1 is this call's first.
     #[serde(default)]
     inputs: Vec<Input>,
-    /// For the questions asked during this call, in turn.
+    /// For the questions asked during this call, in turn. A further one stays open.
     #[serde(default)]
     answers: Vec<String>,
     /// Multiplies the limit on work, for heavy projects.

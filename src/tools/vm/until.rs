@@ -143,6 +143,9 @@ fn run_until(workspace: &mut Workspace, args: RunUntil, call: &Call) -> Result<R
     let mut body = report(player, &outcome?, None);
     body["reached"] = reached.into();
     body["predicate"] = json!(args.until);
+    if let Some(condition) = args.condition.filter(|text| !text.is_empty()) {
+        body["predicate"]["condition"] = condition.into();
+    }
     if !reached && !warnings.is_empty() {
         body["warnings"] = json!(warnings);
     }

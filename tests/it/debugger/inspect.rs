@@ -76,7 +76,10 @@ async fn a_poke_reaches_clones_and_is_all_or_nothing() {
     let sprites = json!([{"target": "main", "x": 10, "y": -20, "costume": 0}]);
     let reply = session.json("sb3_vm_poke", json!({"variables": variables, "lists": lists, "sprites": sprites})).await;
     assert_eq!(column(&reply["applied"]["lists"], "items"), json!([3, 3, 3]));
-    assert_eq!(reply["applied"]["sprites"][2], json!({"target": "main", "x": 10, "y": -20, "costume": "red"}));
+    assert_eq!(
+        reply["applied"]["sprites"][2],
+        json!({"target": "main", "clone": 3, "x": 10, "y": -20, "costume": "red"})
+    );
     let clone = session.json("sb3_vm_state", json!({})).await["targets"][3].take();
     assert_eq!((&clone["variables"]["hp"], &clone["lists"]["bag"]), (&json!(9), &json!(["a", 2, true])));
 }

@@ -149,10 +149,10 @@ impl<'a> Run<'a> {
         let vm = &mut self.player.vm;
         let (name, value) = match probe {
             Probe::Condition(condition) => return self.values_in(condition),
-            Probe::Says(sprite, _) => ("the bubble", listed(bubbles(vm, *sprite))),
-            Probe::Asks(_) => ("the question", listed(vm.question())),
-            Probe::Message(_) => ("what was sent", listed(&self.heard().messages)),
-            Probe::Sound(_) => ("what was played", listed(&self.heard().sounds)),
+            Probe::Says(sprite, _) => ("what is said", shown(bubbles(vm, *sprite))),
+            Probe::Asks(_) => ("what is asked", shown(vm.question())),
+            Probe::Message(_) => ("what was sent", shown(&self.heard().messages)),
+            Probe::Sound(_) => ("what was played", shown(&self.heard().sounds)),
             Probe::Clones(sprite, _) => ("the number of clones", clone_count(vm, *sprite).to_string()),
             Probe::Picture { image, .. } => ("the difference", format!("{:.2}%", percent_different(vm, image))),
         };
@@ -186,6 +186,11 @@ impl Probe<'_> {
             }
         }
     }
+}
+
+fn shown(texts: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let mut texts = texts.into_iter().peekable();
+    if texts.peek().is_some() { listed(texts) } else { "nothing".to_owned() }
 }
 
 /// The targets that a check is about.

@@ -23,6 +23,8 @@ pub struct Reader<'a> {
 }
 
 pub fn read(text: &str, name: &str, folder: PathBuf) -> Result<Spec, Error> {
+    // Text that is copied from a web page is indented with no-break spaces.
+    let text = &text.replace('\u{a0}', " ");
     let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
     let mut reader = Reader { text, folder, line_starts, mistakes: Vec::new() };
     match reader.spec() {
@@ -65,8 +67,13 @@ impl Reader<'_> {
             Ok(spec) => spec,
             Err(error) => {
                 let line = self.line(error.span().unwrap_or_default());
-                let is_curly = self.source(line).contains(['“', '”', '„', '‘', '’']);
-                let advice = if is_curly { ". Text goes in straight quotes: \"so\"" } else { "" };
+                let advice = match self.source(line) {
+                    source if source.contains(['“', '”', '„', '‘', '’']) => {
+                        ". Text goes in straight quotes: \"so\""
+                    }
+                    source if source.starts_with("```") => ". Remove the lines of backticks, which are Markdown",
+                    _ => "",
+                };
                 return self.mistake(line, format!("{}{advice}", error.message()));
             }
         };
@@ -123,7 +130,7 @@ impl Reader<'_> {
         };
         let mut to_come: HashSet<String> = steps.iter().filter_map(remembered).collect();
         let uses = steps.iter().map(|step| match &step.action {
-            Action::Run(blocks)
+            Action::Run { blocks, .. }
             | Action::Remember { reporter: blocks, .. }
             | Action::Check(Check::Condition(blocks, _), _) => (step.line, Some(blocks), remembered(step)),
             _ => (step.line, None, None),

@@ -12,7 +12,8 @@ use super::{Blocks, Step, blocks::Use, read::Reader, written};
 const FRAME_RATE: f64 = 30.0;
 /// An hour.
 const MOST_FRAMES: u32 = 108_000;
-const FRAMES_TO_AWAIT_A_QUESTION: u32 = 300;
+/// For a question, bubble, message or sound, unless the step says.
+const FRAMES_TO_AWAIT: u32 = 300;
 const PERCENT_THAT_MAY_DIFFER: f64 = 0.1;
 
 pub enum Action {
@@ -30,7 +31,10 @@ pub enum Action {
         text: String,
         within: u32,
     },
-    Run(Blocks),
+    Run {
+        blocks: Blocks,
+        clones: bool,
+    },
     Remember {
         reporter: Blocks,
         name: String,
@@ -85,7 +89,7 @@ fn verbs(step: &written::Step) -> [(&'static str, bool, &'static [&'static str])
         ("move", step.r#move.is_some(), &[]),
         ("click", step.click.is_some(), &[]),
         ("answer", step.answer.is_some(), &["within"]),
-        ("run", step.run.is_some(), &["sprite"]),
+        ("run", step.run.is_some(), &["sprite", "on"]),
         ("remember", step.remember.is_some(), &["sprite", "as"]),
         ("screenshot", step.screenshot.is_some(), &[]),
         ("expect", step.expect.is_some(), &["sprite", "within", "for", "on"]),
@@ -146,6 +150,7 @@ impl Reader<'_> {
             return self.mistake(line, message);
         }
         let sprite = step.sprite.take().map_or_else(|| sprite.to_vec(), Into::into);
+        self.require(step.on.is_none() || !sprite.is_empty(), line, "say whose clones, with sprite = \"its name\"")?;
         let action = self.action(step, line, &sprite)?;
         Some(Step { line, sprite, action })
     }
@@ -167,9 +172,12 @@ impl Reader<'_> {
             (Written { r#move: Some(spot), .. }, _) => Action::Move(self.spot(spot, line)?),
             (Written { click: Some(spot), .. }, _) => Action::Click(self.spot(spot, line)?),
             (Written { answer: Some(text), within, .. }, _) => {
-                Action::Answer { text: text.into(), within: within.unwrap_or(FRAMES_TO_AWAIT_A_QUESTION) }
+                Action::Answer { text: text.into(), within: within.unwrap_or(FRAMES_TO_AWAIT) }
             }
-            (Written { run: Some(text), .. }, _) => Action::Run(self.blocks(&text, Use::Stack, sprite)?),
+            (Written { run: Some(text), on, .. }, _) => {
+                self.require(on != Some(Copies::Any), line, "`run` takes on = \"every clone\"")?;
+                Action::Run { blocks: self.blocks(&text, Use::Stack, sprite)?, clones: on.is_some() }
+            }
             (Written { remember: Some(text), r#as, .. }, _) => {
                 let reporter = self.blocks(&text, Use::Reporter, sprite)?;
                 Action::Remember { reporter, name: self.memory_name(r#as, line)? }
@@ -182,7 +190,10 @@ impl Reader<'_> {
                 Action::Screenshot(name.to_owned())
             }
             (step, None) => {
-                let timing = step.r#for.map_or(Timing::Within(step.within.unwrap_or(0)), Timing::For);
+                let is_event =
+                    step.says.is_some() || step.asks.is_some() || step.message.is_some() || step.sound.is_some();
+                let within = step.within.unwrap_or(if is_event { FRAMES_TO_AWAIT } else { 0 });
+                let timing = step.r#for.map_or(Timing::Within(within), Timing::For);
                 Action::Check(self.check(step, line, sprite)?, timing)
             }
         })
@@ -191,10 +202,7 @@ impl Reader<'_> {
     fn check(&mut self, step: written::Step, line: usize, sprite: &[String]) -> Option<Check> {
         use written::{Count, Step as Written};
         Some(match step {
-            Written { expect: Some(text), on, .. } => {
-                self.require(on.is_none() || !sprite.is_empty(), line, "say whose clones, with sprite = \"its name\"")?;
-                Check::Condition(self.blocks(&text, Use::Condition, sprite)?, on)
-            }
+            Written { expect: Some(text), on, .. } => Check::Condition(self.blocks(&text, Use::Condition, sprite)?, on),
             Written { says: Some(text), .. } => Check::Says(text.into()),
             Written { asks: Some(text), .. } => Check::Asks(text.into()),
             Written { message: Some(name), .. } => Check::Message(name),

@@ -22,7 +22,7 @@ impl Builder<'_> {
             return None;
         };
         let (value, id) = match (&spec.kind, Kind::of_field(&spec.kind)) {
-            (FieldKind::Dropdown(menu), _) => (self.choice(block, menu, written, at)?, None),
+            (FieldKind::Dropdown(menu), _) => (self.choice(block, menu, written, at, false)?, None),
             (_, Some(kind)) => self.reference(kind, written, Which::of(block), at).map(|to| (to.name, to.id))?,
             _ => (written.to_owned(), None),
         };
@@ -100,7 +100,7 @@ impl Builder<'_> {
             };
         }
         match spec.menu() {
-            Some(menu) => spec.shadow(self.choice(block, menu, slot.name()?, at)?),
+            Some(menu) => spec.shadow(self.choice(block, menu, slot.name()?, at, matches!(slot, Slot::Phrase(_)))?),
             None => self.reference(Kind::Message, slot.name()?, Which::default(), at).map(Operand::Broadcast),
         }
     }
@@ -122,8 +122,13 @@ impl Builder<'_> {
         }
     }
 
-    fn choice(&mut self, block: &Phrase, menu: &Menu, written: &str, at: Place) -> Option<String> {
-        let advice = || did_you_mean(written, self.scope.labels(menu));
+    /// `is_bare` says that it was written like a variable, with no arrow.
+    fn choice(&mut self, block: &Phrase, menu: &Menu, written: &str, at: Place, is_bare: bool) -> Option<String> {
+        let advice = || {
+            let variable = quote(&format!("({written} :: variables)"));
+            let other = if is_bare { format!(" For a new variable, write {variable}.") } else { String::new() };
+            did_you_mean(written, self.scope.labels(menu)) + &other
+        };
         match self.scope.pick(menu, written) {
             _ if block.has(&Mark::Exact) => {}
             Pick::Offered(value) => return Some(value.to_owned()),
