@@ -220,6 +220,14 @@ fn names_stay_text_in_every_report() {
 }
 
 #[test]
+fn files_are_written_though_nobody_reads_the_summary() {
+    let sandbox = class();
+    let (_, closed) = std::io::pipe().unwrap();
+    let status = sandbox.command(&["test", "spec.toml", "class", "--csv", "a.csv"]).stdout(closed).status().unwrap();
+    assert_eq!((status.code(), fs::read_to_string(sandbox.path("a.csv")).unwrap().lines().count()), (Some(1), 6));
+}
+
+#[test]
 fn a_report_never_replaces_a_project() {
     let sandbox = class();
     assert_eq!(run(&sandbox, "test spec.toml --csv cat.sb3 class").0, 2);

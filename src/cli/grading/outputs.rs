@@ -115,8 +115,11 @@ impl Outputs {
             write(report.as_mut(), &self.totals, file).with_context(|| cannot_write(path))?;
         }
         let mut out = BufWriter::new(io::stdout().lock());
-        write(self.printed.as_mut(), &self.totals, &mut out)?;
-        Ok(out.flush()?)
+        match write(self.printed.as_mut(), &self.totals, &mut out).and_then(|()| out.flush()) {
+            // A pager has been closed, but the files are still wanted.
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe && !self.files.is_empty() => Ok(()),
+            outcome => Ok(outcome?),
+        }
     }
 }
 
