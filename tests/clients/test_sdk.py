@@ -61,11 +61,14 @@ class Sdk(unittest.IsolatedAsyncioTestCase):
         self.assertEqual(await self.make_and_play(server, "legacy"), "2025-11-25")
         self.assertEqual(await self.make_and_play(server, "auto"), "2026-07-28")
 
-    async def test_http(self):
+    def start_http(self):
         command = [COMMAND, *ARGS, "--transport", "http", "--port", "0"]
         server = self.enterContext(subprocess.Popen(command, env=self.env, stderr=subprocess.PIPE, text=True))
         self.addCleanup(server.kill)
-        url = server.stderr.readline().split()[-1]
+        return server.stderr.readline().split()[-1]
+
+    async def test_http(self):
+        url = self.start_http()
         for mode in ("legacy", "auto"):
             self.assertEqual(await self.make_and_play(url, mode), "2025-11-25")
 
