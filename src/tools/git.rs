@@ -78,6 +78,7 @@ struct Diff {
 
 fn diff(_: &mut Workspace, args: Diff, _: &Call) -> Result<Reply> {
     let folder = resolve_path(&args.project_dir)?;
+    ensure!(!folder.is_file(), "`project_dir` takes an unpacked folder. sb3_git_unpack makes one of this file.");
     let project = Project::open_folder(&folder)?;
     let mut text: String = project.targets().map(counts).collect();
     text += &format!("{} loose asset files.", Project::files_in_folder(&folder).len());

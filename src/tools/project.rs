@@ -66,6 +66,8 @@ fn open(workspace: &mut Workspace, args: Open, _: &Call) -> Result<Reply> {
 /// A path argument that names a project to read.
 pub(super) fn project_path(path: &str) -> Result<PathBuf> {
     let path = resolve_path(path)?;
+    let is_unpacked = path.join("project.json").is_file();
+    ensure!(!is_unpacked, "{} is an unpacked folder. Make an .sb3 of it with sb3_git_pack.", path.display());
     // Reading a pipe or a device could block the server for good.
     ensure!(path.is_file() || !path.exists(), "{} is not a file. Give the path of an .sb3 file.", path.display());
     Ok(path)

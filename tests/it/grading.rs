@@ -193,6 +193,25 @@ fn a_broken_or_runaway_project_is_one_row() {
 }
 
 #[test]
+fn each_submission_is_one_row_whatever_its_name() {
+    let sandbox = with_spec(WALKS);
+    sandbox.write("cat.sb3 (1)", project(WALKER));
+    sandbox.write("cat.sb3.txt", "notes");
+    let mut wrapped = zip::ZipWriter::new(fs::File::create(sandbox.path("wrapped.zip")).unwrap());
+    wrapped.start_file("game.sb3", zip::write::SimpleFileOptions::default()).unwrap();
+    wrapped.finish().unwrap();
+    let found = rows(&sandbox, ". cat.sb3");
+    assert_eq!(found.iter().map(|row| &row["status"]).collect::<Vec<_>>(), ["pass", "pass", "error"]);
+    assert_has(&found[2].to_string(), "Unzip it first");
+    #[cfg(target_os = "linux")]
+    {
+        let latin1: &std::ffi::OsStr = std::os::unix::ffi::OsStrExt::from_bytes(b"Ren\xe9.sb3");
+        fs::write(sandbox.path("").join(latin1), project(WALKER)).unwrap();
+        assert_eq!(rows(&sandbox, ".")[2]["project"], "./Ren%E9.sb3");
+    }
+}
+
+#[test]
 fn shards_merge_into_the_reports_of_one_run() {
     let sandbox = class();
     for shard in 1..=6 {
@@ -203,6 +222,9 @@ fn shards_merge_into_the_reports_of_one_run() {
         let whole = run(&sandbox, &format!("test spec.toml class --details {format}"));
         assert_eq!(run(&sandbox, &format!("report 6 3 5 1 4 2 {format}")), whole, "{format}");
     }
+    sandbox.write("other", fs::read_to_string(sandbox.path("1")).unwrap().replace("pass", "fail"));
+    assert_eq!(run(&sandbox, "report 1 1").0, 0);
+    assert_has(&run(&sandbox, "report 1 other").1, "Ada.sb3 has other marks");
     sandbox.write("cut", &fs::read(sandbox.path("1")).unwrap()[..40]);
     assert_has(&run(&sandbox, "report cut").1, "cut, line 1 is not a whole result");
 }

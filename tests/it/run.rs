@@ -11,7 +11,7 @@ fn report(sandbox: &Sandbox, args: &[&str]) -> Value {
 }
 
 #[test]
-fn the_readme_command_scores_and_leaves_a_picture() {
+fn the_example_scenario_scores_and_leaves_a_picture() {
     let sandbox = Sandbox::new();
     let summary = sandbox.run(&["run", GAME, "--scenario", SCENARIO, "--screenshot", "stage.png"]).unwrap();
     assert_has(&summary, "score = 7");

@@ -2,7 +2,8 @@
 
 use std::{
     collections::HashSet,
-    fs,
+    fs::{self, File},
+    io::Read,
     num::NonZeroUsize,
     path::{Path, PathBuf},
     str::FromStr,
@@ -25,9 +26,31 @@ pub fn find_projects(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
             found.push(path.clone());
         }
     }
-    found.sort_by_cached_key(|path| sort_key(&path.to_string_lossy()));
-    found.dedup();
+    let mut seen = HashSet::new();
+    found.retain(|path| std::path::absolute(path).is_ok_and(|path| seen.insert(path)));
+    found.sort_by_cached_key(|path| sort_key(&project_name(path)));
     Ok(found)
+}
+
+/// The path as text. Bytes that are not UTF-8 are spelt like `%E9`, so that no two projects share a name.
+pub(crate) fn project_name(path: &Path) -> String {
+    let mut name = String::new();
+    for chunk in path.as_os_str().as_encoded_bytes().utf8_chunks() {
+        name += chunk.valid();
+        name.extend(chunk.invalid().iter().map(|byte| format!("%{byte:02X}")));
+    }
+    name
+}
+
+/// Downloads get names such as `game.sb3 (1)` and `game.sb3.zip`. A zip that is no project is reported, not passed over.
+fn is_submission(path: &Path, name: &str) -> bool {
+    let is_archive = || {
+        let mut start = [0; 2];
+        path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == *b"PK"
+    };
+    name == "project.json"
+        || [".sb3", ".sb2", ".sb", ".zip"].iter().any(|ending| name.ends_with(ending))
+        || [".sb3", ".sb2"].iter().any(|part| name.contains(part)) && is_archive()
 }
 
 pub(crate) fn sort_key(project: &str) -> (String, String) {
@@ -50,7 +73,7 @@ fn search(folder: &Path, found: &mut Vec<PathBuf>, visited: &mut HashSet<PathBuf
         }
         if path.is_dir() {
             search(&path, found, visited)?;
-        } else if name == "project.json" || [".sb3", ".sb2", ".sb"].iter().any(|ending| name.ends_with(ending)) {
+        } else if is_submission(&path, &name) {
             found.push(path);
         }
     }

@@ -11,6 +11,7 @@ use greenflag_render::Image;
 use greenflag_sb3::Project;
 use greenflag_vm::inspect::Coverage;
 
+use crate::batch::project_name;
 use crate::details::{Details, thumbnail};
 use crate::row::{Failure, Row, Status};
 use crate::run::Run;
@@ -77,7 +78,7 @@ struct Survey {
 impl Grader {
     /// Passes each test's result to `keep` as it ends. A project that cannot be read is an error in every row.
     pub fn grade_file<E>(&self, path: &Path, keep: impl Fn(usize, Graded) -> Result<Row, E>) -> Result<Vec<Row>, E> {
-        let name = path.to_string_lossy();
+        let name = project_name(path);
         let grade = || match Project::open(path) {
             Ok(project) => self.grade(&project, &name, &keep),
             Err(error) => Ok(self.all_errors(&name, &error.to_string())),

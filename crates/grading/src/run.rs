@@ -4,6 +4,7 @@ mod checks;
 mod heard;
 mod mouse;
 mod values;
+mod wording;
 
 use std::collections::HashMap;
 

@@ -126,7 +126,10 @@ pub(crate) fn split(bytes: Vec<u8>, name: &str) -> Result<(Asset, Files), Error>
         match files.remove(name) {
             Some(source) => Ok((source, files)),
             None if files.contains_key("sprite.json") => Err(Error::Sprite),
-            None => Err(Error::NotAProject(format!("the archive holds no {name}"))),
+            None => Err(match files.keys().find(|name| name.to_lowercase().ends_with(".sb3")) {
+                Some(inner) => Error::Wrapped(inner.clone()),
+                None => Error::NotAProject(format!("the archive holds no {name}")),
+            }),
         }
     } else {
         Error::check_size(name, bytes.len() as u64, MAX_ENTRY_BYTES)?;

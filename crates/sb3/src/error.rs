@@ -26,6 +26,8 @@ pub enum Error {
     JsonTooDeep,
     #[error("this is not a Scratch project: {0}. Give an .sb3 file or a project.json, as Scratch 3 saves them")]
     NotAProject(String),
+    #[error("this is a zip file with {0:?} inside. Unzip it first")]
+    Wrapped(String),
     #[error("this is a Scratch 1 project. Load it in the Scratch editor and save it as .sb3")]
     Scratch1,
     #[error("this is one sprite, not a project. Add it to a project with sb3_import_sprite, or in the Scratch editor")]

@@ -66,7 +66,7 @@ pub fn execute(args: Args) -> Result<bool> {
     let mut spec = Spec::open(&args.spec)?;
     args.only.iter().try_for_each(|part| spec.keep_only(part))?;
     let mut projects = find_projects(&args.projects)?;
-    ensure!(!projects.is_empty(), "found no .sb3, .sb2 or project.json. If the projects are in a zip, unpack it");
+    ensure!(!projects.is_empty(), "found no .sb3, .sb2 or project.json there");
     let mut outputs = args.formats.open(projects.len(), projects.iter().chain([&args.spec]))?;
     if let Some(shard) = args.shard {
         projects = shard.select(projects);

@@ -7,7 +7,7 @@ use greenflag_render::Image;
 use greenflag_sb3::{Scalar, Target};
 use greenflag_vm::{Snippet, TargetView, Vm};
 
-use super::{Heard, Run, Stop};
+use super::{Heard, Run, Stop, wording::contains};
 use crate::names::{copies_of, listed, quoted};
 use crate::row::Seen;
 use crate::spec::{Blocks, Check, Copies, Timing};
@@ -205,26 +205,6 @@ fn bubbles<'a>(vm: &'a Vm, sprite: Option<Target<'a>>) -> impl Iterator<Item = &
 
 fn clone_count(vm: &Vm, sprite: Option<Target>) -> usize {
     among(vm, sprite).filter(TargetView::is_clone).count()
-}
-
-/// Whatever the case and spaces, but a number only as a whole: "Score: 15" does not contain "5".
-fn contains(text: &str, part: &str) -> bool {
-    let (text, part) = (compact(text), compact(part));
-    let is_digit = |c: char| c.is_ascii_digit();
-    text.match_indices(&part).any(|(at, _)| {
-        let runs_on = part.ends_with(is_digit) && text[at + part.len()..].starts_with(is_digit);
-        let runs_back = part.starts_with(is_digit) && text[..at].ends_with(is_digit);
-        !runs_on && !runs_back
-    })
-}
-
-/// In lower case, with a space only where it parts two numbers.
-fn compact(text: &str) -> String {
-    let is_digit = |c: char| c.is_ascii_digit();
-    text.to_lowercase().split_whitespace().fold(String::new(), |mut all, word| {
-        all.extend((all.ends_with(is_digit) && word.starts_with(is_digit)).then_some(' '));
-        all + word
-    })
 }
 
 fn percent_different(vm: &mut Vm, wanted: &Image) -> f64 {

@@ -24,6 +24,7 @@ impl Run<'_> {
             let remembered = variable.as_ref().and_then(|name| self.memory.get(&loosely(name))).cloned();
             let script = Script::new([block]);
             let name = variable.map_or_else(|| printer.line(&script, &script.blocks[0]), |name| format!("({name})"));
+            let name = if remembered.is_some() { format!("the remembered {name}") } else { name };
             let value = remembered.or_else(|| self.value(condition.target, id, &script.blocks).ok());
             seen.extend(value.map(|value| Seen { name, value: show(&value) }).filter(|it| !seen.contains(it)));
         }

@@ -45,7 +45,10 @@ impl Reader<'_> {
                 // TOML drops a line end that follows the opening quotes.
                 let skipped = usize::from(source.lines().next().is_some_and(|first| matches!(first, "\"\"\"" | "'''")));
                 let last = line + source.matches('\n').count();
-                for mistake in mistakes {
+                for mut mistake in mistakes {
+                    if used_as == Use::Condition && !text.get_ref().contains('(') {
+                        mistake.message += ". Variables and numbers go in round brackets: <(score) > (10)>";
+                    }
                     self.mistake::<()>((line + skipped + mistake.line.saturating_sub(1)).min(last), mistake.message);
                 }
                 return None;
