@@ -201,9 +201,6 @@ impl Vm {
     pub fn bytes_in_use(&self) -> usize {
         let targets: usize = self.targets.iter().map(Target::bytes_in_use).sum();
         let waiting = self.questions.bytes_in_use() + self.speech.bytes_in_use();
-        targets
-            + waiting
-            + self.texts.bytes_in_use()
-            + self.threads.stacks(&self.program).map(size_of_val).sum::<usize>()
+        targets + waiting + self.texts.bytes_in_use() + self.threads.bytes_in_use(&self.program)
     }
 }

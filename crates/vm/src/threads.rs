@@ -140,10 +140,18 @@ impl Threads {
         (ticket.serial != 0 && self[ticket.id].serial == ticket.serial).then_some(ticket.id)
     }
 
-    /// The part of each stack that is in use, which unlike its size is the same in both tiers.
+    fn unfinished(&self) -> impl Iterator<Item = &Thread> {
+        self.slots.iter().filter(|thread| thread.status != Status::Done)
+    }
+
+    /// The part of each stack that is in use. A thread that yielded at a call may not have made that frame yet.
     pub fn stacks<'a>(&'a self, program: &'a Program) -> impl Iterator<Item = &'a [Value]> {
-        let unfinished = self.slots.iter().filter(|thread| thread.status != Status::Done);
-        unfinished.map(|thread| &thread.stack[..thread.stack_top(program).min(thread.stack.len())])
+        self.unfinished().map(|thread| &thread.stack[..thread.stack_top(program).min(thread.stack.len())])
+    }
+
+    /// What the calls need, which unlike the room that the stacks have is the same in both tiers.
+    pub fn bytes_in_use(&self, program: &Program) -> usize {
+        self.unfinished().map(|thread| thread.stack_top(program) * size_of::<Value>()).sum()
     }
 }
 

@@ -21,6 +21,8 @@ fn setting(name: &str, default: u64) -> u64 {
 fn describe(vm: &mut Vm) -> String {
     let mut text =
         format!("frame {} work {} threads {} {:?}\n", vm.frame(), vm.work(), vm.thread_count(), vm.take_events());
+    // It decides when text is collected, which counts as work.
+    writeln!(text, "{} bytes", vm.bytes_in_use()).unwrap();
     for target in vm.targets_by_layer() {
         let (x, y, direction) = (target.x(), target.y(), target.direction());
         writeln!(text, "{} at {x:?} {y:?} {direction:?} {:?}", target.name(), target.bubble()).unwrap();
@@ -80,6 +82,11 @@ fn compare_tiers(seed: u64) -> (u64, u64) {
     }
     assert_eq!(interpreted.native_work(), 0);
     (compiled.work(), compiled.native_work())
+}
+
+#[test]
+fn threads_that_yield_at_a_call_count_the_same_memory() {
+    compare_tiers(30_071);
 }
 
 #[test]
