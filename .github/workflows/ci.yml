@@ -11,12 +11,12 @@ permissions:
 jobs:
   checks:
     runs-on: ubuntu-latest
-    container: rust:1.95-bookworm
+    container: rust:1.100-bookworm
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-node@v5
         with:
-          node-version: 24
+          node-version: 26
       - run: rustup component add clippy rustfmt
       - run: .ci/run
         env:
@@ -29,5 +29,5 @@ jobs:
     runs-on: ${{ matrix.os }}
     steps:
       - uses: actions/checkout@v5
-      - run: rustup default 1.95
+      - run: rustup default 1.100
       - run: cargo test --workspace --locked

@@ -21,7 +21,7 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
-      - run: rustup default 1.95
+      - run: rustup default 1.100
       - run: cargo install --locked --path . --root built
       - name: Test the example game
         run: built/bin/greenflag test examples/star-catcher.toml examples/star-catcher.sb3

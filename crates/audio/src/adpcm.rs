@@ -34,7 +34,7 @@ impl<'a> Adpcm<'a> {
             let rate = u32::from(field(format, 4)?) | u32::from(field(format, 6)?) << 16;
             let samples_per_block = usize::from(field(format, 18)?);
             let block_size = BLOCK_HEADER + samples_per_block.checked_sub(1)? / 2;
-            Some(Adpcm { rate, block_size, data: chunk(file, b"data")? }).filter(|_| rate > 0)
+            (rate > 0).then_some(Adpcm { rate, block_size, data: chunk(file, b"data")? })
         };
         read().map(Some).ok_or_else(|| Error::Unreadable("its ADPCM header is damaged".into()))
     }

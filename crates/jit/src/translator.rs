@@ -124,7 +124,7 @@ impl<'a> Translator<'a> {
     /// A pointer in the registers that stays as it is while the code runs.
     pub fn fixed_pointer(&mut self, field: usize) -> Value {
         let vm = self.vm;
-        self.ins().load(I64, PLAIN.with_readonly().with_can_move(), vm, register(field))
+        self.ins().load(I64, PLAIN.with_readonly(true).with_can_move(true), vm, register(field))
     }
 
     pub fn load_register(&mut self, ty: Type, field: usize) -> Value {

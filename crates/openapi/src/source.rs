@@ -41,7 +41,7 @@ fn read_file(path: &Path) -> Result<Vec<u8>> {
 }
 
 fn pinned(url: &str, sha256: &str, cache: Option<&Path>) -> Result<Vec<u8>> {
-    let is_genuine = |bytes: &Vec<u8>| format!("{:x}", Sha256::digest(bytes)) == sha256;
+    let is_genuine = |bytes: &Vec<u8>| hex::encode(Sha256::digest(bytes)) == sha256;
     let copy = cache.map(|folder| folder.join(format!("assimilate-{sha256}.yaml")));
     if let Some(bytes) = copy.as_deref().and_then(|copy| read_file(copy).ok()).filter(is_genuine) {
         return Ok(bytes);

@@ -41,7 +41,7 @@ impl Cue {
             (None, Some(answer)) => Ok(Deed::Answer(answer.clone())),
             (Some(text), None) => {
                 let name = self.sprite.as_deref();
-                let target = vm.targets().find(|it| Some(it.name()).filter(|_| !it.is_stage()) == name);
+                let target = vm.targets().find(|it| (!it.is_stage()).then(|| it.name()) == name);
                 let id = target.ok_or_else(|| format!("there is no sprite \"{}\"", name.unwrap_or_default()))?.id();
                 let blocks = parse_snippet(text, None).map_err(|error| error.to_string())?;
                 Ok(Deed::Run { snippet: vm.prepare(id, &blocks)?, sprite: id, clones: self.clones })

@@ -1,5 +1,6 @@
 //! Traces: one line of JSON a frame, in the form that recordings of the official VM have.
 
+use core::fmt::NumBuffer;
 use std::io::{self, Write};
 
 use greenflag_sb3::{Scalar, text};
@@ -81,13 +82,13 @@ fn printed_number(text: &str) -> Option<f64> {
 fn hash_number(hash: u32, number: f64) -> u32 {
     match (number * 1024.0 + 0.5).floor() {
         // Lists can have 200,000 items and are hashed every frame, so the common case allocates nothing.
-        whole if whole.abs() < 1e15 => hash_line(hash, itoa::Buffer::new().format(whole as i64)),
+        whole if whole.abs() < 1e15 => hash_line(hash, (whole as i64).format_into(&mut NumBuffer::new())),
         whole => hash_line(hash, &number_to_string(whole)),
     }
 }
 
 fn hash_line(hash: u32, line: &str) -> u32 {
-    line.bytes().chain([b'\n']).fold(hash, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
+    line.bytes().chain(*b"\n").fold(hash, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
 }
 
 /// Writes half a surrogate pair as JavaScript does, as an escape.

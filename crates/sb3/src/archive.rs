@@ -47,7 +47,7 @@ impl Asset {
 
     /// The id that Scratch gives a file with this content.
     pub fn id_of(bytes: &[u8]) -> String {
-        format!("{:x}", Md5::digest(bytes))
+        hex::encode(Md5::digest(bytes))
     }
 
     /// The file's content, inflated on first use and kept.
@@ -147,7 +147,8 @@ pub(crate) fn salvage(mut bytes: &[u8]) -> Files {
             break;
         }
         if file.by_ref().take(size + 1).read_to_end(&mut content).is_ok_and(|read| read as u64 == size) {
-            files.extend(file_name(file.name()).map(|name| (name.to_owned(), Asset::new(content))));
+            let path = file.name().unwrap_or_default();
+            files.extend(file_name(&path).map(|name| (name.to_owned(), Asset::new(content))));
         }
     }
     files
@@ -165,8 +166,10 @@ fn read(bytes: Vec<u8>) -> Result<Files, Error> {
     let mut entries = Vec::new();
     let mut total = 0u64;
     for index in 0..archive.len() {
-        let (path, size) =
-            archive.by_index_raw(index).map(|file| (file.name().to_owned(), file.size())).map_err(damaged)?;
+        let (path, size) = archive
+            .by_index_raw(index)
+            .and_then(|file| Ok((file.name()?.into_owned(), file.size())))
+            .map_err(damaged)?;
         if let Some(name) = file_name(&path) {
             total = total.saturating_add(size);
             let depth = path.matches(['/', '\\']).count();

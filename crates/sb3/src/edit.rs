@@ -16,7 +16,6 @@ mod sprite_files;
 mod sprites;
 mod starter;
 
-use md5::{Digest, Md5};
 use serde_json::{Map, Value};
 
 pub use binding::Bound;
@@ -27,7 +26,7 @@ pub use references::{Item, Kind, Use};
 pub use sprite_files::Imported;
 
 use crate::limits::MAX_COPIED_VALUES;
-use crate::{Error, Project};
+use crate::{Asset, Error, Project};
 
 /// Why an edit was refused.
 #[derive(Debug, thiserror::Error)]
@@ -96,7 +95,7 @@ impl Project {
     fn fresh_id(&self, member: &str, seed: &str) -> String {
         let is_free = |id: &String| self.targets().all(|target| target.json()[member].get(id).is_none());
         // The letter keeps it from being an array index, which JavaScript would move to the front.
-        let candidate = |attempt| format!("g{:.12x}", Md5::digest(format!("{member} {seed} {attempt}")));
+        let candidate = |attempt| format!("g{:.12}", Asset::id_of(format!("{member} {seed} {attempt}").as_bytes()));
         (0u64..).map(candidate).find(is_free).expect("there are more ids than a project can hold")
     }
 }

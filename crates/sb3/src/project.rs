@@ -52,7 +52,7 @@ impl Project {
             false => Err(Error::NotAProject("it is neither a zip archive nor a JSON object in UTF-8".into())),
         })??;
         let project = Project::from_parsed(root, files)?;
-        Ok(Project { source: Some(source).filter(|_| !project.converted), ..project })
+        Ok(Project { source: (!project.converted).then_some(source), ..project })
     }
 
     /// From the JSON of Scratch 3 or Scratch 2, and the files that came with it.

@@ -110,7 +110,7 @@ impl Site {
     /// Returns the address of the new picture, if the website gives it.
     pub async fn set_profile_picture(&self, consent: &Consent, login: &Login, picture: &Picture) -> Result<Value> {
         // A file cannot hold its own hash.
-        let boundary = format!("{:x}", Md5::digest(&picture.bytes));
+        let boundary = hex::encode(Md5::digest(&picture.bytes));
         let head = format!(
             "--{boundary}\r\nContent-Disposition: form-data; name=\"file\"; filename=\"picture.{}\"\r\nContent-Type: {}\r\n\r\n",
             picture.format,

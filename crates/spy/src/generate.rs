@@ -187,7 +187,7 @@ impl<'a> Generator<'a> {
                 let code = line.trim_start();
                 let inner = format!("{indent}{}", &line[..line.len() - code.len()]);
                 let branch = |index: usize| block.branches.get(index).map_or(&[][..], Vec::as_slice);
-                if let Some(index) = code.strip_prefix("{BODY").and_then(|rest| rest.strip_suffix('}')?.parse().ok()) {
+                if let Some(index) = code.strip_circumfix("{BODY", '}').and_then(|digits| digits.parse().ok()) {
                     self.suite(branch(index), &inner);
                 } else if code == "else:" && spec.id == "control_if_else" && is_lone_if(branch(1)) {
                     self.statements(branch(1), indent, "el");

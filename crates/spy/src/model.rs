@@ -272,7 +272,7 @@ impl Block {
 
     /// The function whose `define` hat this is.
     pub fn defines(&self) -> Option<&str> {
-        self.spec.strip_prefix("func::")?.strip_suffix("::def")
+        self.spec.strip_circumfix("func::", "::def")
     }
 
     /// The name that this block sets, which ScratchPy takes for a global if the project has one so called.

@@ -26,7 +26,7 @@ pub(crate) fn route(state: &mut State, request: &Request, route: Route) -> Answe
         ("POST", "assets", [name]) => {
             request.user(state)?;
             check_size(request, 10_000_000)?;
-            let hash = format!("{:x}.", Md5::digest(&request.body));
+            let hash = format!("{}.", hex::encode(Md5::digest(&request.body)));
             let name = state.add_asset(name.strip_prefix(&hash).ok_or(Refusal::BadRequest)?, &*request.body);
             ok(json!({"status": "ok", "content-name": name}))
         }

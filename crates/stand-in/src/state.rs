@@ -89,7 +89,7 @@ pub struct Comment {
 
 impl User {
     pub fn token(&self) -> String {
-        format!("token{:x}:x", Md5::digest(&self.name))
+        format!("token{}:x", hex::encode(Md5::digest(&self.name)))
     }
 
     /// The cookie's value, with its quotes. It was issued at 2023-11-14T22:13:20Z.
@@ -129,7 +129,7 @@ impl State {
     /// Returns the asset's file name.
     pub fn add_asset(&mut self, format: &str, bytes: impl Into<Vec<u8>>) -> String {
         let bytes = bytes.into();
-        let name = format!("{:x}.{format}", Md5::digest(&bytes));
+        let name = format!("{}.{format}", hex::encode(Md5::digest(&bytes)));
         self.assets.insert(name.clone(), bytes);
         name
     }

@@ -1,5 +1,6 @@
 //! JavaScript's rules for numbers, as Scratch inherits them: parsing, printing, rounding and the maths block.
 
+use core::fmt::NumBuffer;
 use std::f64::consts::{FRAC_1_PI, LN_10, PI};
 
 /// What `String.prototype.trim` removes.
@@ -103,7 +104,7 @@ pub(crate) fn parse_int(text: &str) -> Option<f64> {
 pub(crate) fn with_digits<T>(number: f64, read: impl FnOnce(&[u8]) -> T) -> T {
     let whole = number as i64;
     if whole as f64 == number && whole.unsigned_abs() < 1 << 53 {
-        read(itoa::Buffer::new().format(whole).as_bytes())
+        read(whole.format_into(&mut NumBuffer::new()).as_bytes())
     } else {
         read(ryu_js::Buffer::new().format(number).as_bytes())
     }

@@ -98,7 +98,7 @@ pub fn foreign_note(files: &[PathBuf]) -> String {
 }
 
 fn sealed(code: &str) -> String {
-    format!("{code}{SEAL}{:.16}\n", format!("{:x}", Sha256::digest(code)))
+    format!("{code}{SEAL}{:.16}\n", hex::encode(Sha256::digest(code)))
 }
 
 pub fn without_seal(text: &str) -> &str {

@@ -209,7 +209,8 @@ fn clone_count(vm: &Vm, sprite: Option<Target>) -> usize {
 
 fn percent_different(vm: &mut Vm, wanted: &Image) -> f64 {
     let stage = vm.screenshot_with_monitors();
-    let differ = |(a, b): &(&[u8], &[u8])| (0..3).any(|channel| a[channel].abs_diff(b[channel]) > CHANNEL_TOLERANCE);
-    let different = stage.rgba.chunks_exact(4).zip(wanted.rgba.chunks_exact(4)).filter(differ).count();
+    let differ =
+        |(a, b): &(&[u8; 4], &[u8; 4])| (0..3).any(|channel| a[channel].abs_diff(b[channel]) > CHANNEL_TOLERANCE);
+    let different = stage.rgba.as_chunks().0.iter().zip(wanted.rgba.as_chunks().0).filter(differ).count();
     100.0 * different as f64 / f64::from(wanted.width * wanted.height)
 }

@@ -16,8 +16,8 @@ pub fn heading(name: &str) -> String {
 }
 
 pub(super) fn read_heading(source: &str) -> Option<String> {
-    let name = source.trim().strip_prefix(HEADING)?.strip_suffix(HEADING)?;
-    Some(escape::resolve(name.strip_prefix(' ')?.strip_suffix(' ')?, escape::read))
+    let name = source.trim().strip_circumfix(HEADING, HEADING)?;
+    Some(escape::resolve(name.strip_circumfix(' ', ' ')?, escape::read))
 }
 
 /// Whether it starts a list of a sprite's own variables.

@@ -53,7 +53,7 @@ fn changed_lines(old: &str, new: &str) -> String {
     for group in lines.grouped_ops(CONTEXT) {
         let start = group[0].new_range().start;
         if shown == 0 && start > 0 {
-            text.extend(["  ", lines.new_slices()[0]]);
+            text.extend(["  ", lines.new_slice(0).unwrap_or_default()]);
             shown = 1;
         }
         text.extend((start > shown).then_some("  …\n"));
@@ -62,5 +62,5 @@ fn changed_lines(old: &str, new: &str) -> String {
             shown = operation.new_range().end;
         }
     }
-    text + if shown < lines.new_slices().len() { "  …\n" } else { "" }
+    text + if shown < lines.new_len() { "  …\n" } else { "" }
 }

@@ -3,7 +3,6 @@
 use std::io::Cursor;
 
 use image::{ImageFormat, imageops};
-use md5::{Digest, Md5};
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
@@ -90,7 +89,7 @@ impl<'a> Assets<'a> {
             }
         }
         // A damaged file is carried along, to be reported when it is used.
-        let id = asset.bytes().map_or(stated_id.to_owned(), |bytes| format!("{:x}", Md5::digest(bytes)));
+        let id = asset.bytes().map_or(stated_id.to_owned(), |bytes| Asset::id_of(&bytes));
         self.new.insert(format!("{id}.{format}"), asset);
         self.converted.insert((name, text_layer), (id.clone(), format.clone()));
         (id, format)

@@ -1,7 +1,7 @@
 //! Names, literals, conditions and f-strings.
 
 use ruff_python_ast::{
-    BoolOp, ConversionFlag, Expr, ExprFString, ExprIf, ExprSubscript, FStringPart, InterpolatedElement,
+    BoolOp, ConversionFlag, Expr, ExprFString, ExprIf, ExprSubscript, FStringPartRef, InterpolatedElement,
     InterpolatedStringElement, Number, UnaryOp, helpers::any_over_expr,
 };
 use ruff_text_size::Ranged;
@@ -242,8 +242,8 @@ impl<'a> Compiler<'a> {
             text.value.elements().filter_map(|it| it.as_interpolation()).any(|it| self.has_effects(&it.expression));
         for part in &text.value {
             match part {
-                FStringPart::Literal(literal) => parts.push(self.literal(&literal.value)),
-                FStringPart::FString(inner) => {
+                FStringPartRef::Literal(literal) => parts.push(self.literal(&literal.value)),
+                FStringPartRef::FString(inner) => {
                     for element in &inner.elements {
                         let value = match element {
                             InterpolatedStringElement::Literal(literal) => self.literal(&literal.value),
@@ -266,8 +266,7 @@ impl<'a> Compiler<'a> {
         let format = &self.source[format.range()];
         let (layout, rest) = format.split_at(format.find(['<', '>', '^']).map_or(0, |at| at + 1));
         let (width, style) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit()).unwrap_or(rest.len()));
-        let places =
-            style.strip_prefix('.').and_then(|it| it.strip_suffix('f')?.parse::<u8>().ok()).filter(|&it| it <= 15);
+        let places = style.strip_circumfix('.', 'f').and_then(|it| it.parse::<u8>().ok()).filter(|&it| it <= 15);
         let value = self.value(&field.expression)?;
         let is_number = value.kind.is_numeric();
         let text = match (places, style) {

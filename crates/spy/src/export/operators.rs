@@ -8,7 +8,7 @@ use super::{
 };
 
 pub fn not(condition: &str) -> String {
-    match condition.strip_prefix("<not ").and_then(|rest| rest.strip_suffix('>')) {
+    match condition.strip_circumfix("<not ", '>') {
         Some(inner) => inner.to_owned(),
         None => format!("<not {condition}>"),
     }
@@ -69,12 +69,12 @@ impl<'a> Compiler<'a> {
     }
 
     pub(super) fn comparison(&mut self, comparison: &'a ExprCompare) -> Outcome<String> {
-        if let ([op @ (CmpOp::In | CmpOp::NotIn)], [within]) = (&comparison.ops[..], &comparison.comparators[..]) {
-            let found = self.membership(&comparison.left, within)?;
+        if let Some((sought, op @ (CmpOp::In | CmpOp::NotIn), within)) = comparison.as_single() {
+            let found = self.membership(sought, within)?;
             return Ok(if *op == CmpOp::In { found } else { not(&found) });
         }
-        let left = self.value(&comparison.left)?;
-        self.compare_with(left, &comparison.ops, &comparison.comparators)
+        let left = self.value(comparison.first_operand())?;
+        self.compare_with(left, &comparison.ops, comparison.comparators())
     }
 
     fn compare_with(&mut self, left: Value, ops: &'a [CmpOp], others: &'a [Expr]) -> Outcome<String> {

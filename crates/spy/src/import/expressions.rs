@@ -213,7 +213,7 @@ impl<'a> Importer<'a> {
         let parameters = template.split(", ").filter(|parameter| !parameter.is_empty()).map(|parameter| {
             let (keyword, slot) =
                 parameter.split_once('=').map_or((None, parameter), |(keyword, slot)| (Some(keyword), slot));
-            Some((keyword, spec.slot(slot.strip_prefix('{')?.strip_suffix('}')?)?))
+            Some((keyword, spec.slot(slot.strip_circumfix('{', '}')?)?))
         });
         let parameters: Vec<_> = parameters.collect::<Option<_>>()?;
         let position_of = |name: &str| member.positional.iter().position(|known| known == name);

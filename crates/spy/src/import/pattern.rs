@@ -138,11 +138,7 @@ impl<'a> Matcher<'a> {
                 p.op == e.op && self.expr(&p.left, &e.left, left) && self.expr(&p.right, &e.right, Operand)
             }
             (Expr::UnaryOp(p), Expr::UnaryOp(e)) => p.op == e.op && self.expr(&p.operand, &e.operand, Operand),
-            (Expr::Compare(p), Expr::Compare(e)) => {
-                p.ops == e.ops
-                    && self.expr(&p.left, &e.left, Operand)
-                    && self.all(&p.comparators, &e.comparators, Operand)
-            }
+            (Expr::Compare(p), Expr::Compare(e)) => p.ops == e.ops && self.all(&p.operands, &e.operands, Operand),
             (Expr::Subscript(p), Expr::Subscript(e)) => {
                 (p.ctx == ExprContext::Load) == (e.ctx == ExprContext::Load)
                     && self.expr(&p.value, &e.value, Head)
