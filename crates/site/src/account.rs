@@ -1,7 +1,7 @@
 //! An account's login, standing, profile and inbox.
 
 use greenflag_mcp::Consent;
-use md5::{Digest, Md5};
+use greenflag_sb3::Asset;
 use reqwest::Method;
 use serde_json::{Value, json};
 
@@ -110,7 +110,7 @@ impl Site {
     /// Returns the address of the new picture, if the website gives it.
     pub async fn set_profile_picture(&self, consent: &Consent, login: &Login, picture: &Picture) -> Result<Value> {
         // A file cannot hold its own hash.
-        let boundary = hex::encode(Md5::digest(&picture.bytes));
+        let boundary = Asset::id_of(&picture.bytes);
         let head = format!(
             "--{boundary}\r\nContent-Disposition: form-data; name=\"file\"; filename=\"picture.{}\"\r\nContent-Type: {}\r\n\r\n",
             picture.format,
